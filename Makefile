@@ -23,10 +23,10 @@ export SNOWFLAKE_DISABLE_PLATFORM_DETECTION := true
 export AWS_EC2_METADATA_DISABLED := true
 export NO_GCE_CHECK := true
 
-.PHONY: system test lint demo example corpus bench soak soak-faults soak-sql surface install-check lock
+.PHONY: system bytecode test lint demo example corpus bench soak soak-faults soak-sql surface install-check lock
 
 test: system
-	$(MAKE) --jobs 3 lint $(PROGRAMS)
+	$(MAKE) --jobs 3 lint bytecode $(PROGRAMS)
 	$(BIN)/pytest -n auto --dist loadfile -rsfE $(ARGS)
 
 lint: $(DEV)
@@ -35,6 +35,10 @@ lint: $(DEV)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(MAKE) -C web lint
+
+# An installed package has its bytecode. Where Python may not write it, each command would compile anew.
+bytecode: $(DEV)
+	$(BIN)/python -m compileall -q -j 0 src
 
 system:
 	scripts/system_packages.sh
@@ -46,7 +50,7 @@ example: $(DEV) $(DBT)
 	$(BIN)/python -m scripts.build_example "$(HEADWATER_TEST_DBT)"
 	$(BIN)/python -m scripts.example_events
 
-corpus: $(DEV)
+corpus: bytecode
 	$(BIN)/python -m benchmarks.corpus "$(SHARED)" $(ARGS)
 
 # One at a time, since each needs a quiet machine. A missed goal doesn't stop the next.
@@ -58,12 +62,12 @@ bench:
 bench-speed: $(if $(findstring --no-peers,$(ARGS)),,$(PEERS))
 bench-web bench-faults: system
 
-$(BENCHMARKS:%=bench-%): bench-%: $(DEV)
+$(BENCHMARKS:%=bench-%): bench-%: bytecode
 	$(BIN)/python -m benchmarks.$* "$(SHARED)" $(ARGS)
 
 soak: soak-faults soak-sql
 
-soak-faults: system $(DEV)
+soak-faults: system bytecode
 	$(BIN)/python -m tests.soak $(ARGS)
 
 soak-sql: $(DEV)

@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from benchmarks.report import print_table, verdict
 from headwater.model.assets import Asset
-from headwater.model.measurements import Figure, Measurement, Tick, epoch, stamp
+from headwater.model.measurements import Figure, Measurement, Tick
+from headwater.model.times import epoch, stamp
 from headwater.monitor.judging import judge
 from headwater.monitor.measuring import Observation
 from headwater.monitor.series import ENOUGH, needed

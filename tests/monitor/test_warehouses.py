@@ -7,6 +7,7 @@ import sqlglot
 import headwater
 from headwater.model.assets import Asset, Test
 from headwater.model.measurements import Measurement
+from headwater.model.names import quote_parts
 from headwater.monitor import measuring
 from headwater.monitor.inventory import Inventory
 from headwater.monitor.settings import Limits
@@ -15,7 +16,6 @@ from headwater.monitor.watchlist import Watch
 from headwater.warehouses import Address, Connection
 from headwater.warehouses.address import ENGINES
 from headwater.warehouses.catalog import Table
-from headwater.warehouses.connection import quoted
 from headwater.warehouses.duckdb.driver import OFFLINE
 from tests.monitor.plant import Plant, found
 from tests.postgres import postgres_server
@@ -26,10 +26,10 @@ TABLE = ("my db", "Raw; --", "a\"b`c'd\\")
 FIELDS = {"select": "int", 'Net "sum"': "double precision", "it's `delete`; --": "text", "größe %s\\": "int"}
 ROWS = "(1, 1.0, 'a', 1), (1, 2.0, null, 1), (2, 3.0, 'a', 1), (3, 4.0, 'b', 1), (4, 5.0, 'b', 2)"
 CREATE = f"""
-create schema {quoted(TABLE[1:2], "duckdb")};
-create table {quoted(TABLE[1:], "duckdb")}
-({", ".join(f"{quoted([n], 'duckdb')} {t}" for n, t in FIELDS.items())});
-insert into {quoted(TABLE[1:], "duckdb")} values {ROWS};
+create schema {quote_parts(TABLE[1:2], "duckdb")};
+create table {quote_parts(TABLE[1:], "duckdb")}
+({", ".join(f"{quote_parts([n], 'duckdb')} {t}" for n, t in FIELDS.items())});
+insert into {quote_parts(TABLE[1:], "duckdb")} values {ROWS};
 """
 
 

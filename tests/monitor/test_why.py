@@ -10,11 +10,11 @@ from mcp import Client
 import headwater
 from benchmarks import faults, faults_example
 from headwater.example.faults import FAULTS
+from headwater.model.names import quote_parts
 from headwater.server.access import Access
 from headwater.server.mcp import create_server
 from headwater.warehouses import Connection
 from headwater.warehouses.address import ENGINES
-from headwater.warehouses.connection import quoted
 from headwater.warehouses.duckdb.driver import OFFLINE
 from tests.server.conftest import client_of
 
@@ -99,8 +99,10 @@ def test_the_api_probes_only_for_a_token_that_may_write_and_mcp_answers_too(plan
 
 
 def odd_pipeline(dialect):
-    orders, people, sales = (quoted(["Raw x", name], dialect) for name in ("Order's", "select", "Sales; --"))
-    key, total = (quoted([name], dialect) for name in ("Group Key", "größe 100%"))
+    orders, people, sales = (
+        quote_parts(["Raw x", name], dialect) for name in ("Order's", "select", "Sales; --")
+    )
+    key, total = (quote_parts([name], dialect) for name in ("Group Key", "größe 100%"))
     return (
         f"create table {orders} (id int, {key} int, {total} int);"
         f"create table {people} ({key} int, land int);",

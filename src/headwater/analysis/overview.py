@@ -12,6 +12,7 @@ from headwater.model.assets import Asset, AssetKind, Coverage, Layer
 from headwater.model.graph import Graph
 from headwater.model.problems import Problem, Severity
 from headwater.model.runs import Run
+from headwater.model.times import minute
 
 MOST_CRITICAL = 10
 MOST_INCIDENTS = 100
@@ -200,7 +201,7 @@ def _detail(run: Run, name: str) -> str:
     said = " ".join((run.message or "").split())
     if run.kind == "freshness":
         if run.loaded_at:
-            return f"It is stale: its newest row is from {run.loaded_at[:16].replace('T', ' ')} UTC"
+            return f"It is stale: its newest row is from {minute(run.loaded_at)}"
         return said or "Its freshness check did not pass"
     if run.kind == "test" and run.failures:
         return f"{run.failures:,} {'row fails' if run.failures == 1 else 'rows fail'} the test {name}"

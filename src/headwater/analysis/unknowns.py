@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from headwater.model.assets import Asset
 from headwater.model.problems import Problem
+from headwater.model.times import minute
 
 # With these, every column that the code may read still has an edge.
 _EDGES_ARE_KEPT = frozenset({"uncertain_column", "ambiguous_column", "unknown_column", "duplicate_column"})
@@ -65,7 +66,7 @@ def may_hide_edges(problems: Sequence[Problem], upstream: Asset) -> bool:
 
 
 def failed_input(name: str, error: str, scanned_at: str | None) -> Unknown:
-    state = f"its facts are those of {scanned_at[:16]}Z" if scanned_at else "none of its lineage is known"
+    state = f"its facts are those of {minute(scanned_at)}" if scanned_at else "none of its lineage is known"
     problem = Problem("unreadable_input", None, name, error)
     reason = f"its last scan failed, so {state}: {error}"
     return Unknown(id=None, table=None, reason=reason, location=name, problems=(problem,))

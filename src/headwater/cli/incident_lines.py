@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from headwater.cli.layout import aligned, heading, paragraph, the_rest
 from headwater.cli.terminal import Line
-from headwater.export.notices import minute
 from headwater.export.text import counted, listed, place_name, spelled
 from headwater.model.alerts import Alert
 from headwater.model.incidents import Incident
+from headwater.model.times import minute
 
 if TYPE_CHECKING:
     from headwater.project import IncidentDetails, Round, Series

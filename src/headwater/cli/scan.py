@@ -11,6 +11,7 @@ from headwater.cli.problems import problem_lines, uncompiled_warning
 from headwater.cli.progress import shown_progress
 from headwater.cli.summary import summary_lines
 from headwater.export.text import counted
+from headwater.model.times import minute
 
 
 def scan(
@@ -70,7 +71,7 @@ def scan(
             lines += [[], [("Next: ", "bold"), (command_line(context, "ls"), "")]]
         terminal.print_lines(lines)
     for failure in result.failed:
-        kept = f"\nIts facts from {failure.scanned_at[:16]}Z are kept." if failure.scanned_at else ""
+        kept = f"\nIts facts from {minute(failure.scanned_at)} are kept." if failure.scanned_at else ""
         terminal.report("error", f"{failure.error}{kept}")
     if strict and result.gaps:
         terminal.report("error", f"--strict is set, and the scan has {counted(len(result.gaps), 'problem')}.")

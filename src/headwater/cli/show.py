@@ -13,6 +13,7 @@ from headwater.cli.options import Debug, Full, Json, Store, Target, open_project
 from headwater.cli.terminal import Line, Span
 from headwater.cli.trace import unknown_lines
 from headwater.export.text import counted, one_line, place_name, printable, shorten
+from headwater.model.times import minute
 
 if TYPE_CHECKING:
     from headwater.model.assets import Column
@@ -202,7 +203,7 @@ def _usage_rows(shown: "AssetDetails") -> list[list[Span]]:
                 counted(reader.count, "time") + (f" in {counted(reader.days, 'day')}" if reader.days else ""),
                 "",
             ),
-            (f"last {reader.last_at[:16]}Z" if reader.last_at else "", "dim"),
+            (f"last {minute(reader.last_at)}" if reader.last_at else "", "dim"),
         ]
         for reader in (use.readers if use else ())
     ]

@@ -13,6 +13,7 @@ from headwater.export.ticket import impact_ticket
 from headwater.export.wording import VERDICTS, proposal
 from headwater.model.alerts import Message
 from headwater.model.incidents import Incident
+from headwater.model.times import minute
 
 MOST_LISTED = 15
 MOST_IMPACTED = 200
@@ -33,10 +34,6 @@ def _plain(text: str) -> str:
 
 
 _PLAIN, _MARKDOWN = _Style(_plain, _plain), _Style(code, prose)
-
-
-def minute(time: str) -> str:
-    return f"{time[:16].replace('T', ' ')} UTC"
 
 
 def incident_message(incident: Incident) -> Message:

@@ -5,17 +5,17 @@ from collections.abc import Iterator, Sequence
 from headwater.link.binding import Binding
 from headwater.link.entities import Entity, Write
 from headwater.link.tasks import Shape, Task, bind, read_hops
+from headwater.model.assets import FIELDED
 from headwater.model.problems import Problem
 
 _USES = "it uses "
-_FIELDED = frozenset({"semantic_model", "metric", "chart"})
 
 _Fault = tuple[Entity, str | None, Problem, Entity]
 """An asset, its broken field or None for all of it, the error, and the asset that has that error."""
 
 
 def pass_on_errors(entities: Sequence[Entity], binding: Binding) -> None:
-    fielded = [each for each in entities if each.kind in _FIELDED and not any(f.dbt for _, f in each.facts)]
+    fielded = [each for each in entities if each.kind in FIELDED and not any(f.dbt for _, f in each.facts)]
     users: dict[Entity, list[tuple[Entity, Write]]] = {}
     for entity in fielded:
         for write in entity.writes:

@@ -27,6 +27,8 @@ AssetKind = Literal[
     "application",
     "export",
 ]
+FIELDED = frozenset({"semantic_model", "metric", "chart"})
+"""A BI tool puts their fields into the query of whatever uses those fields, and leaves the others out."""
 Layer = Literal["source", "staging", "intermediate", "mart", "consumer"]
 
 Coverage = Literal["origin", "full", "partial", "table", "unknown"]
@@ -56,6 +58,11 @@ class Column(Struct, frozen=True):
         if not flag or str(flag).lower() in ("false", "no"):
             return None
         return "" if str(flag).lower() in ("true", "yes") else str(flag)
+
+
+COLUMN_TESTS = frozenset({"unique", "not_null", "accepted_values", "relationships"})
+"""The types of test that come with dbt. They name no columns but those that they are given."""
+KEY_TESTS = ("unique", "unique_combination_of_columns", "expect_compound_columns_to_be_unique")
 
 
 class Test(Struct, frozen=True):

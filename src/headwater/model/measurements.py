@@ -1,6 +1,5 @@
 """What the monitor measured of a table at one time, and how it judged that."""
 
-from datetime import UTC, datetime
 from typing import Literal
 
 from msgspec import Struct
@@ -60,12 +59,3 @@ class Shape(Struct, frozen=True):
 
     expected: dict[str, str]
     seen: dict[str, str]
-
-
-def stamp(moment: datetime) -> str:
-    """Write a time so that the order of the texts is that of the times."""
-    return moment.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-
-
-def epoch(time: str) -> float:
-    return datetime.fromisoformat(time).timestamp()

@@ -1,6 +1,7 @@
 """How each platform spells, folds and splits names."""
 
 import re
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from headwater.model.errors import HeadwaterError, did_you_mean
@@ -56,6 +57,7 @@ OTHER_SPELLINGS = {
     "t-sql": "tsql",
 }
 
+_BACKTICKED = frozenset({"bigquery", "databricks", "hive", "mysql", "spark"})
 _PART = re.compile(r'"((?:[^"]|"")*)"|`([^`]*)`|\[([^\]]*)\]|([^.]+)')
 
 
@@ -79,6 +81,27 @@ def fold(name: str, case: Case, *, quoted: bool) -> str:
     if not quoted or case == "ignored" or (case == "upper" and name == name.upper()):
         return name.lower()
     return name
+
+
+def listed_table(parts: Iterable[str], dialect: str) -> TableName:
+    """Fold a table's name as a warehouse's catalog gives it."""
+    return tuple(fold(part, DIALECTS[dialect].tables, quoted=True) for part in parts)
+
+
+def listed_column(name: str, dialect: str) -> str:
+    return fold(name, DIALECTS[dialect].columns, quoted=True)
+
+
+def quote(name: str, dialect: str) -> str:
+    """Return SQL for exactly this name."""
+    mark = "`" if dialect in _BACKTICKED else '"'
+    if dialect in ("bigquery", "clickhouse"):
+        return mark + name.replace("\\", "\\\\").replace(mark, "\\" + mark) + mark
+    return mark + name.replace(mark, mark * 2) + mark
+
+
+def quote_parts(parts: Iterable[str], dialect: str) -> str:
+    return ".".join(quote(part, dialect) for part in parts)
 
 
 def split_name(text: str) -> list[tuple[str, bool]]:

@@ -7,10 +7,9 @@ from functools import cached_property
 from headwater.analysis.impact.findings import in_order
 from headwater.analysis.impact.results import Link
 from headwater.model.incidents import CheckName, Finding, FindingKey
-from headwater.model.measurements import epoch
+from headwater.model.times import DAY, epoch
 from headwater.monitor.checks.volume import STALLED
 from headwater.monitor.exposure import Exposure
-from headwater.monitor.series import DAY
 
 _VALUES: set[CheckName] = {"volume", "nulls", "distribution", "test"}
 _EXPLAINS: dict[CheckName, set[CheckName]] = {

@@ -6,9 +6,9 @@ from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
+from headwater.model.times import DAY
 from headwater.monitor.bands import WEEK, Band, Point
 from headwater.monitor.series import (
-    DAY,
     DAYS_BACK,
     ENOUGH,
     Leeway,

@@ -11,7 +11,8 @@ from typing import Any
 from headwater.model.assets import Column
 from headwater.model.facts import digest
 from headwater.model.graph import Graph
-from headwater.model.measurements import Figure, Measurement, epoch
+from headwater.model.measurements import Figure, Measurement
+from headwater.model.times import epoch
 from headwater.monitor.connections import exact_relation
 from headwater.monitor.inventory import Inventory
 from headwater.monitor.surveys import Survey, survey_of, survey_sql
@@ -22,7 +23,6 @@ from headwater.warehouses.catalog import Table
 FEWEST_VALUES = 5
 """With fewer, a mean would come near to telling a row's value."""
 
-_SLOW = re.compile(r"timeout|timed out|interrupt", re.IGNORECASE)
 _QUOTED = re.compile(r"""(?<!\w)'.*'|".*\"""")
 _SCANNED = ("nulls", "mean", "spread", "duplicates")
 
@@ -149,7 +149,7 @@ def _scan(connection: Connection, seen: Observation, sql: str) -> None:
         # If this fails too, the warehouse is gone, and the table is not to blame.
         connection.all("select 1 as alive")
         seen.version = None
-        if _SLOW.search(error.reason):
+        if error.timed_out:
             seen.gaps.append(
                 f'its query took over {connection.address.timeout} seconds. Give its rule a "where"'
             )

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from headwater.model.incidents import FindingKey
-from headwater.model.measurements import Measurement, Shape, Tick, epoch
+from headwater.model.measurements import Measurement, Shape, Tick
+from headwater.model.times import DAY, epoch
 from headwater.monitor.results import LastRound
-from headwater.monitor.series import DAY, RECENT, needed
+from headwater.monitor.series import RECENT, needed
 from headwater.store import Health
 
 KEPT_DAYS = 90

@@ -5,8 +5,9 @@ from itertools import pairwise
 from statistics import median, median_low
 from typing import NamedTuple
 
-from headwater.model.measurements import Tick, epoch
-from headwater.monitor.series import DAY, ENOUGH
+from headwater.model.measurements import Tick
+from headwater.model.times import DAY, epoch
+from headwater.monitor.series import ENOUGH
 
 FEWEST_GAPS = 4
 SHORTEST_LIMIT = 3600

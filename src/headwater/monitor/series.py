@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from headwater.model.measurements import Standing
+from headwater.model.times import DAY
 from headwater.monitor.bands import WEEK, Band, Point, forecast
 
-DAY = 86_400
 ENOUGH = 7
 """The measurements that a baseline needs."""
 DAYS_BACK = 56

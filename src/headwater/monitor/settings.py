@@ -10,7 +10,8 @@ from headwater.model.errors import HeadwaterError
 from headwater.model.incidents import CheckName
 from headwater.monitor.amounts import duration, share
 from headwater.readers.config_file import CheckedConfig, Steps
-from headwater.readers.config_monitor import Sensitivity, Thresholds, Words
+from headwater.readers.config_monitor import Sensitivity, Thresholds
+from headwater.readers.loose import words
 
 SIGMAS: dict[Sensitivity, float] = {"low": 5, "normal": 3.5, "high": 2.7}
 
@@ -85,10 +86,6 @@ def settings_in(config: CheckedConfig | None) -> Settings:
         limits=_rule(config, entry, ("monitor",)).applied(Limits()),
         rules=rules,
     )
-
-
-def words(given: Words) -> tuple[str, ...]:
-    return (given,) if isinstance(given, str) else tuple(given)
 
 
 def _rule(config: CheckedConfig, entry: Thresholds, steps: Steps) -> Rule:

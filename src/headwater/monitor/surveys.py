@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from headwater.model.assets import Asset
+from headwater.model.assets import KEY_TESTS, Asset
+from headwater.model.names import quote_parts
 from headwater.monitor.settings import Limits
-from headwater.warehouses.connection import quoted
 
 MOST_COLUMNS = 100
 MOST_KEYS = 4
@@ -28,7 +28,6 @@ _LOADERS_COLUMNS = (
     "_loaded_at",
     "loaded_at",
 )
-_UNIQUE_TESTS = ("unique", "unique_combination_of_columns", "expect_compound_columns_to_be_unique")
 
 
 class Field(NamedTuple):
@@ -94,7 +93,11 @@ def survey_of(
     )
     is_expression = bool(stated and not times and not re.fullmatch(r'["`]?\w+["`]?', stated))
     newest = (
-        f"{stated}\n" if is_expression else quoted([fields[times[0]].spelling], dialect) if times else None
+        f"{stated}\n"
+        if is_expression
+        else quote_parts([fields[times[0]].spelling], dialect)
+        if times
+        else None
     )
     if newest and (condition := asset.details.get("freshness", {}).get("filter")):
         newest = f"case when {condition}\nthen {newest} end"
@@ -120,7 +123,7 @@ def _keys(asset: Asset, limits: Limits, names: list[str]) -> list[Key]:
     tested = [
         Key(test.columns, test.severity == "error" and (test.type != "unique" or len(test.columns) == 1))
         for test in asset.tests
-        if test.type.rpartition(".")[2] in _UNIQUE_TESTS and not test.names_asset
+        if test.type.rpartition(".")[2] in KEY_TESTS and not test.names_asset
     ]
     if asset.kind == "snapshot":
         return [*tested, Key(("dbt_scd_id",), False)]
@@ -132,8 +135,8 @@ def _keys(asset: Asset, limits: Limits, names: list[str]) -> list[Key]:
 
 def survey_sql(survey: Survey, spelling: tuple[str, ...], fields: Mapping[str, Field], dialect: str) -> str:
     """Every result is an aggregate. Its name holds the column's position, so that no name needs quoting."""
-    source = quoted(spelling, dialect) + (f" where ({survey.where}\n)" if survey.where else "")
-    names = {name: quoted([field.spelling], dialect) for name, field in fields.items()}
+    source = quote_parts(spelling, dialect) + (f" where ({survey.where}\n)" if survey.where else "")
+    names = {name: quote_parts([field.spelling], dialect) for name, field in fields.items()}
     results = ["count(*) as row_count", *([f"max({survey.newest}) as newest"] if survey.newest else [])]
     results += (f"count({names[name]}) as present_{at}" for at, name in enumerate(survey.nullable))
     for at, name in enumerate(survey.numeric):

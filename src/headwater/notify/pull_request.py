@@ -12,7 +12,7 @@ from headwater.model.errors import HeadwaterError
 
 PUBLIC_API = "https://api.github.com"
 
-_REPOSITORY = re.compile(r"[\w-]+/(?!\.\.?\Z)[\w.-]+", re.ASCII)
+REPOSITORY = re.compile(r"[\w-]+/(?!\.\.?\Z)[\w.-]+", re.ASCII)
 _PULL_REF = re.compile(r"refs/pull/(\d+)/\w+")
 
 
@@ -61,7 +61,7 @@ def pull_request(
     repository = repository or os.environ.get("GITHUB_REPOSITORY")
     if not repository:
         raise HeadwaterError("No GitHub repository. Set GITHUB_REPOSITORY, or give --github-repo OWNER/NAME.")
-    if not _REPOSITORY.fullmatch(repository):
+    if not REPOSITORY.fullmatch(repository):
         raise HeadwaterError(f'"{repository}" is no GitHub repository. Write it as OWNER/NAME.')
     if number is None:
         number = _number_in_event() or _number_in_ref()

@@ -5,10 +5,11 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from headwater.model.errors import HeadwaterError
-from headwater.monitor.settings import words
 from headwater.notify.channels import Channel, addresses
+from headwater.notify.pull_request import REPOSITORY
 from headwater.readers.config_file import CheckedConfig
 from headwater.readers.config_monitor import ChannelEntry, ChannelType
+from headwater.readers.loose import words
 
 _KEYS: dict[ChannelType, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "slack": (("url",), ()),
@@ -18,7 +19,6 @@ _KEYS: dict[ChannelType, tuple[tuple[str, ...], tuple[str, ...]]] = {
 }
 """The keys that each type needs, and those that it may have."""
 _OWN_KEYS = dict.fromkeys(key for needed, optional in _KEYS.values() for key in (*needed, *optional))
-_REPOSITORY = re.compile(r"[\w-]+/(?!\.\.?\Z)[\w.-]+", re.ASCII)
 
 
 def channels_in(config: CheckedConfig | None) -> list[Channel]:
@@ -82,7 +82,7 @@ def _fault(type: ChannelType, key: str, values: tuple[str, ...]) -> str | None:
     """No message repeats a URL, which is a secret."""
     if key == "url" and not _is_url(values[0], ("smtp", "smtps") if type == "email" else ("http", "https")):
         return f'"url" is not valid. Write it as {"smtp://HOST:PORT" if type == "email" else "https://HOST/PATH"}.'
-    if key == "repository" and not _REPOSITORY.fullmatch(values[0]):
+    if key == "repository" and not REPOSITORY.fullmatch(values[0]):
         return f'"{values[0]}" is no GitHub repository. Write it as OWNER/NAME.'
     if key in ("sender", "to") and (bad := [each for each in values if not addresses([each])]):
         return f'"{bad[0]}" is no email address. Give one address to an item.'

@@ -10,7 +10,7 @@ from headwater.export.notices import incident_message
 from headwater.model.alerts import Alert, Event, Message
 from headwater.model.errors import HeadwaterError
 from headwater.model.incidents import LIVE, Incident
-from headwater.model.measurements import stamp
+from headwater.model.times import stamp
 from headwater.notify.channels import Channel, DeliveryError, Route, routes
 from headwater.store import Health, Store
 

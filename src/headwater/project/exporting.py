@@ -125,9 +125,9 @@ def _page(
     check: bool,
     warn: Tell,
 ) -> str:
-    from headwater.monitor.settings import words
     from headwater.project import pages
     from headwater.readers.config_lint import PageEntry
+    from headwater.readers.loose import words
 
     config = project._home.read_config()
     entry = (config and config.content.page) or PageEntry()

@@ -15,13 +15,13 @@ from headwater.analysis.lint.subject import Subject
 from headwater.analysis.selection import select
 from headwater.model.errors import HeadwaterError, did_you_mean
 from headwater.model.lint import LintFinding, RuleName
-from headwater.monitor.settings import words
 from headwater.project import baseline as baselines
 from headwater.project.home import Home, Location, real
 from headwater.project.lines import line_finder
 from headwater.project.pages import reviews
 from headwater.readers.config_file import CheckedConfig
 from headwater.readers.config_lint import LintEntry, LintRuleEntry, PageEntry
+from headwater.readers.loose import words
 
 if TYPE_CHECKING:
     from headwater.project.project import Project

@@ -9,11 +9,11 @@ from msgspec.structs import replace
 from headwater.analysis.impact.results import Impact
 from headwater.analysis.selection import select
 from headwater.analysis.targets import resolve
-from headwater.export.notices import impact_message, minute
+from headwater.export.notices import impact_message
 from headwater.model.alerts import Alert
 from headwater.model.errors import HeadwaterError
 from headwater.model.incidents import LIVE, Action, Incident
-from headwater.model.measurements import stamp
+from headwater.model.times import minute, stamp
 from headwater.monitor import acting, memory, status
 from headwater.monitor.amounts import duration
 from headwater.monitor.causes.results import Why

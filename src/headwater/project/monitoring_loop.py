@@ -5,7 +5,7 @@ from threading import Event
 from time import monotonic, time
 
 from headwater.model.errors import HeadwaterError
-from headwater.model.measurements import epoch
+from headwater.model.times import epoch
 from headwater.monitor.amounts import duration
 from headwater.monitor.results import Round
 from headwater.project import monitoring

@@ -5,8 +5,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from headwater.model.lint import LintSeverity, RuleName
-
-Words = list[str] | str
+from headwater.readers.loose import Words
 
 
 class LintRuleEntry(Struct, kw_only=True, forbid_unknown_fields=True):

@@ -5,10 +5,10 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from headwater.model.incidents import CheckName
+from headwater.readers.loose import Words
 
 Sensitivity = Literal["low", "normal", "high"]
 ChannelType = Literal["slack", "email", "webhook", "github"]
-Words = list[str] | str
 
 
 class Thresholds(Struct, kw_only=True, forbid_unknown_fields=True):

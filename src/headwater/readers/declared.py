@@ -21,6 +21,7 @@ from headwater.model.facts import Facts
 from headwater.model.inputs import Input
 from headwater.readers.config_file import CheckedConfig, read_config
 from headwater.readers.config_schema import AssetEntry, ColumnEntry, EdgeEntry, PolicyEntry
+from headwater.readers.loose import words
 
 _ROLES: dict[EdgeKind, tuple[str, ...]] = {
     "value": tuple(role for role in get_args(Role) if role not in ROW_ROLES),
@@ -66,14 +67,10 @@ def read(input: Input) -> Facts:
         layers=tuple(
             LayerRule(pattern, layer)
             for layer, patterns in content.layers.items()
-            for pattern in _all(patterns)
+            for pattern in words(patterns)
         ),
     )
     return Facts(declarations=declarations)
-
-
-def _all(value: list[str] | str) -> tuple[str, ...]:
-    return (value,) if isinstance(value, str) else tuple(dict.fromkeys(value))
 
 
 def _deprecated(columns: dict[str, str] | list[str]) -> list[tuple[str | int, str, str]]:
@@ -105,7 +102,7 @@ def _reason(checked: CheckedConfig, column: str) -> str:
 
 def _policy(entry: PolicyEntry, location: str, place: str) -> Policy:
     forms = (entry.form,) if isinstance(entry.form, str) else tuple(entry.form)
-    if not forms or not "".join(_all(entry.select)).strip():
+    if not forms or not "".join(words(entry.select)).strip():
         raise HeadwaterError(
             f'{place}: the policy "{entry.name}" forbids nothing. Give `select` a selector, such as '
             "layer:mart, and `form` at least one form."
@@ -113,9 +110,9 @@ def _policy(entry: PolicyEntry, location: str, place: str) -> Policy:
     return Policy(
         name=entry.name,
         location=location,
-        selectors=_all(entry.select),
-        exclude=_all(entry.exclude),
-        pii_types=_all(entry.pii_type),
+        selectors=words(entry.select),
+        exclude=words(entry.exclude),
+        pii_types=words(entry.pii_type),
         forms=forms,
         strict=entry.strict,
     )
@@ -128,12 +125,12 @@ def _asset(entry: AssetEntry, location: str) -> DeclaredAsset:
         kind=entry.kind,
         layer=entry.layer,
         description=entry.description,
-        owners=_all(entry.owner),
-        tags=_all(entry.tags),
+        owners=words(entry.owner),
+        tags=words(entry.tags),
         url=entry.url,
         loader=entry.loader,
         columns=tuple(map(_column, entry.columns)),
-        reads=_all(entry.reads),
+        reads=words(entry.reads),
     )
 
 
@@ -141,7 +138,7 @@ def _column(entry: ColumnEntry | str) -> Column:
     if isinstance(entry, str):
         return Column(entry)
     return Column(
-        entry.name, entry.type, entry.description, _all(entry.tags), bool(entry.pii_type), entry.pii_type
+        entry.name, entry.type, entry.description, words(entry.tags), bool(entry.pii_type), entry.pii_type
     )
 
 

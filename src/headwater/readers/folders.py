@@ -69,3 +69,7 @@ def survey(top: Path, others: re.Pattern[str] | None = None) -> Contents:
     contents.others.sort()
     contents.dbt_folders.sort()
     return contents
+
+
+def relative_name(path: Path, base: Path) -> str:
+    return os.fsencode(Path(os.path.relpath(path, base)).as_posix()).decode(errors="backslashreplace")

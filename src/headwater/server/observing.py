@@ -20,6 +20,7 @@ from prometheus_client.registry import Collector
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from headwater.model.errors import HeadwaterError
+from headwater.model.times import epoch, stamp
 from headwater.project.events import pending
 from headwater.project.site import Editions
 from headwater.server.routing import failure, json_response
@@ -36,9 +37,7 @@ requests_log = logging.getLogger("headwater.requests")
 class JsonLines(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         line = {
-            "time": datetime.fromtimestamp(record.created, UTC)
-            .isoformat(timespec="milliseconds")
-            .replace("+00:00", "Z"),
+            "time": stamp(datetime.fromtimestamp(record.created, UTC)),
             "level": record.levelname.lower(),
             "message": record.getMessage().strip(),
             **getattr(record, "fields", {}),
@@ -74,7 +73,7 @@ class _StoreFigures(Collector):
         times = {"scan": max((each.scanned_at or "" for each in inputs), default=""), "monitor": health.at}
         for name, at in times.items():
             if at:
-                seconds = datetime.fromisoformat(at).timestamp()
+                seconds = epoch(at)
                 yield f"last_{name}_timestamp_seconds", f"When the {name} last ran.", seconds
 
 

@@ -11,6 +11,7 @@ from sqlglot import exp
 from sqlglot.errors import ParseError
 from sqlglot.tokenizer_core import Token, TokenType
 
+from headwater.model.names import DIALECTS, TableName, fold
 from headwater.sql.binding.notes import Fault
 from headwater.sql.script.dialects import bounded_parser
 from headwater.sql.script.span import token_at
@@ -40,6 +41,12 @@ def parse(tokens: list[Token], text: str, dialect: str) -> exp.Expr:
     if len(trees) != 1 or trees[0] is None:
         raise Unparsed(Fault("parse_error", line, f"can't parse this statement as {dialect}. {_REMEDY}"))
     return trees[0]
+
+
+def name_of(table: exp.Expr, dialect: str) -> TableName:
+    case = DIALECTS[dialect].tables
+    parts = table.parts if isinstance(table, exp.Table) else [table]
+    return tuple(fold(part.name, case, quoted=bool(part.args.get("quoted"))) for part in parts)
 
 
 def _with_names_after_dots(tokens: list[Token]) -> list[Token]:

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
 
-from headwater.model.names import DIALECTS, TableName, fold
+from headwater.model.names import DIALECTS, TableName, fold, listed_column
 
 Clock = Callable[[Any], float | None]
 """Turns a cell into seconds since 1970."""
@@ -106,7 +106,7 @@ def relation(dialect: str, *parts: Any) -> TableName:
 
 
 def column(name: Any, dialect: str) -> str:
-    return fold(str(name), DIALECTS[dialect].columns, quoted=True)
+    return listed_column(str(name), dialect)
 
 
 @lru_cache(maxsize=4096)

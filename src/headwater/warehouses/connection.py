@@ -2,12 +2,13 @@
 
 import re
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any, Protocol, Self, runtime_checkable
 
 from headwater.model.errors import HeadwaterError
 from headwater.model.logs import OWN_MARK
+from headwater.model.names import quote_parts
 from headwater.warehouses.address import Address
 
 Row = dict[str, Any]
@@ -16,8 +17,9 @@ Row = dict[str, Any]
 BATCH = 2000
 """The rows that a driver fetches at a time."""
 
-_BACKTICKS = ("bigquery", "databricks")
 _BACKSLASHES = ("bigquery", "databricks", "redshift", "snowflake")
+_GOOGLE_OR_SPARK = ("bigquery", "databricks")
+"""Their strings may stand in double quotes, a quote is not doubled, and a plain timestamp has a zone."""
 _COMMENT = r"--[^\n]*|/\*.*?\*/"
 _READ = re.compile(rf"(?:[\s(]|{_COMMENT})*+(?:select|with|show|describe)\b", re.IGNORECASE | re.DOTALL)
 _WRITE = re.compile(r";|(?<![.\w])(?:insert|update|delete|merge|into)\b(?!\s*\()", re.IGNORECASE)
@@ -39,6 +41,10 @@ class WarehouseError(HeadwaterError):
         """The object does not exist, or the role may not read it. Most engines don't say which."""
         self.reason = reason
         """The engine's own words, without secrets."""
+
+    @property
+    def timed_out(self) -> bool:
+        return not self.refused and _SLOW.search(self.reason) is not None
 
 
 class Driver(Protocol):
@@ -106,17 +112,18 @@ class Connection:
 
     def quote(self, *parts: str) -> str:
         """Return a dotted name for SQL. Each part is spelled as the catalog spells it."""
-        return quoted(parts, self.dialect)
+        return quote_parts(parts, self.dialect)
 
     def literal(self, value: str | datetime) -> str:
         if isinstance(value, datetime):
             moment = value.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%S.%f")
             if self.dialect == "redshift":
                 return f"cast('{moment}' as timestamp)"
-            return f"cast('{moment}+00:00' as {'timestamp' if self.dialect in _BACKTICKS else 'timestamptz'})"
+            zoned = "timestamp" if self.dialect in _GOOGLE_OR_SPARK else "timestamptz"
+            return f"cast('{moment}+00:00' as {zoned})"
         if self.dialect in _BACKSLASHES:
             value = value.replace("\\", "\\\\")
-        return "'" + value.replace("'", "\\'" if self.dialect in _BACKTICKS else "''") + "'"
+        return "'" + value.replace("'", "\\'" if self.dialect in _GOOGLE_OR_SPARK else "''") + "'"
 
     def close(self) -> None:
         try:
@@ -130,7 +137,7 @@ class Connection:
     def _signed(self, sql: str) -> str:
         sql = sql.strip().removesuffix(";")
         escape = r"\\.|" if self.dialect in _BACKSLASHES else ""
-        in_double = escape if self.dialect in _BACKTICKS else ""
+        in_double = escape if self.dialect in _GOOGLE_OR_SPARK else ""
         in_ticks = escape if self.dialect == "bigquery" else ""
         inert = rf"""{_COMMENT}|'(?:{escape}[^'])*+'|"(?:{in_double}[^"])*+"|`(?:{in_ticks}[^`])*+`"""
         start = _READ.match(sql)
@@ -166,13 +173,6 @@ class Connection:
         text = str(fields.get("M", fields) if isinstance(fields, dict) else error)
         words = " ".join(_AFTERWORD.split(self.address.redact(text))[0].split())
         return words[:_MAX_MESSAGE].rstrip(". ") or type(error).__name__
-
-
-def quoted(parts: Iterable[str], dialect: str) -> str:
-    if dialect == "bigquery":
-        return ".".join("`" + part.replace("\\", "\\\\").replace("`", "\\`") + "`" for part in parts)
-    mark = "`" if dialect in _BACKTICKS else '"'
-    return ".".join(mark + part.replace(mark, mark * 2) + mark for part in parts)
 
 
 def fetched(cursor: Any) -> Iterator[Row]:

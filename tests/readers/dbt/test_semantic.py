@@ -2,7 +2,7 @@ import pytest
 from sqlglot import Dialect, exp
 
 from headwater.model.names import DIALECTS, GENERIC
-from headwater.readers.dbt.spelling import identifier
+from headwater.readers.sql_text import identifier
 from tests.readers.dbt.layer import LAYER, SALES, metric, where
 from tests.readers.dbt.lineage import Lineage
 from tests.readers.writing import asset, codes, manifest, node, read_dbt, script, write

@@ -11,20 +11,13 @@ from headwater.analysis.impact.checks import (
     tests_naming,
 )
 from headwater.analysis.impact.findings import Findings
-from headwater.analysis.impact.holders import (
-    FIELDED,
-    Fault,
-    break_frames,
-    break_users,
-    decides_rows,
-    is_of_tool,
-)
+from headwater.analysis.impact.holders import Fault, break_frames, break_users, decides_rows, is_of_tool
 from headwater.analysis.impact.readers import Readers
 from headwater.analysis.impact.rebound import Comparison, Fates, Reshape, new_errors, reshaped
 from headwater.analysis.impact.values import Changed
 from headwater.link.rebinding import Rebinder
 from headwater.link.tasks import Shape
-from headwater.model.assets import Asset, Script
+from headwater.model.assets import FIELDED, Asset, Script
 from headwater.model.edges import Edge, Witness
 from headwater.model.facts import SqlFact
 from headwater.model.problems import Problem

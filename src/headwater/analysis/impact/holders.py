@@ -5,11 +5,8 @@ from typing import NamedTuple
 
 from headwater.analysis.impact.findings import Findings
 from headwater.analysis.impact.readers import Readers
-from headwater.model.assets import Asset
+from headwater.model.assets import FIELDED, Asset
 from headwater.model.edges import Edge
-
-FIELDED = frozenset({"semantic_model", "metric", "chart"})
-"""A BI tool puts their fields into the query of whatever uses those fields, and leaves the others out."""
 
 _SHOWN = frozenset({"chart", "query", "metric"})
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from headwater.analysis.lint.subject import Flaw, Subject, lasting_name
 from headwater.link.broken_fields import is_passed_on
-from headwater.model.assets import Asset
+from headwater.model.assets import COLUMN_TESTS, Asset
 from headwater.model.errors import did_you_mean
 
 # What is no SQL of the author's own: Jinja's expressions and comments, SQL's comments, and strings.
@@ -14,7 +14,6 @@ _QUOTES = re.compile(r'["`\[\]]')
 _JINJA = "\0"
 _SYSTEM = frozenset({"information_schema", "pg_catalog", "sys", "system", "account_usage"})
 _SYSTEM_TABLES = ("pg_", "stl_", "stv_", "svl_", "svv_", "sys_", "duckdb_", "__tables")
-_COLUMN_TESTS = frozenset({"unique", "not_null", "accepted_values", "relationships"})
 
 
 def hard_coded_tables(subject: Subject) -> Iterator[Flaw]:
@@ -87,7 +86,7 @@ def missing_columns(subject: Subject) -> Iterator[Flaw]:
         if asset.open or not names or not subject.is_traced([asset.id]):
             continue
         known = {name.lower() for name in names}
-        for test in (test for test in asset.tests if test.type in _COLUMN_TESTS):
+        for test in (test for test in asset.tests if test.type in COLUMN_TESTS):
             for name in (name for name in test.columns if name.lower().partition(".")[0] not in known):
                 message = (
                     f'its {test.type} test names "{name}", which it does not have{did_you_mean(name, names)}'

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from msgspec import msgpack
 
-from headwater.link.replay.records import DAY, Activity
+from headwater.link.replay.records import Activity
 from headwater.model.ledger import Ledger
+from headwater.model.times import DAY
 
 
 class Extent(NamedTuple):

@@ -6,13 +6,13 @@ from msgspec.structs import replace
 
 from headwater.link.replay.intake import UNNAMED
 from headwater.link.replay.memory import Memory
-from headwater.link.replay.names import is_same, is_staging, spelled
+from headwater.link.replay.names import is_same, is_staging
 from headwater.link.replay.recipes import script_of, steady, through, under
 from headwater.link.replay.records import Activity, Fill, Gap, Recipe, Source, Table
 from headwater.link.replay.tallies import iso
 from headwater.model.facts import AssetFact, EdgeFact, Facts, SqlFact, digest
 from headwater.model.jobs import Job, Usage
-from headwater.model.names import short_name
+from headwater.model.names import quote_parts, short_name
 from headwater.model.problems import Problem
 from headwater.sql.masking.literals import is_masked, quoted
 
@@ -191,7 +191,7 @@ class _Telling:
         if isinstance(name, str):
             fact = AssetFact(key=name, kind="file", name=name)
         else:
-            key = f"log/{dialect}/{spelled(name, dialect)}"
+            key = f"log/{dialect}/{quote_parts(name, dialect)}"
             fact = AssetFact(
                 key=key, kind="source", name=name[-1], relation=name, platform=dialect, refers=True
             )
@@ -283,7 +283,9 @@ def _queries(recipe: Recipe) -> str:
     """Return SQL that reads what the warehouse recorded of a query."""
     queries = []
     for source in recipe.sources:
-        columns = [spelled((read,), recipe.dialect) for _, each, read in recipe.columns if each == source]
-        name = quoted(source, recipe.dialect) if isinstance(source, str) else spelled(source, recipe.dialect)
+        columns = [quote_parts((read,), recipe.dialect) for _, each, read in recipe.columns if each == source]
+        name = (
+            quoted(source, recipe.dialect) if isinstance(source, str) else quote_parts(source, recipe.dialect)
+        )
         queries.append(f"SELECT {', '.join(columns) or 'count(*) AS row_count'} FROM {name}")
     return ";\n".join(queries)

@@ -8,10 +8,11 @@ from zlib import crc32
 
 from msgspec.structs import replace
 
-from headwater.link.replay.records import DAY, Source
+from headwater.link.replay.records import Source
 from headwater.link.replay.signatures import Signature, signature_of
 from headwater.link.replay.spool import Event, Extra, Texts
 from headwater.model.logs import Access, Recorded, Statement, Write
+from headwater.model.times import DAY
 from headwater.sql.masking import Masker, general_path, mask_message
 
 UNNAMED = "\0"

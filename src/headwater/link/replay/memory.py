@@ -6,11 +6,12 @@ from typing import Generic, TypeVar
 from msgspec import DecodeError, json, msgpack
 
 from headwater.link.replay.names import is_staging
-from headwater.link.replay.records import DAY, Activity, Session, Source, Summary, Table
+from headwater.link.replay.records import Activity, Session, Source, Summary, Table
 from headwater.link.replay.seen import Seen
 from headwater.model.errors import HeadwaterError
 from headwater.model.ledger import Ledger
 from headwater.model.logs import POSITIONS
+from headwater.model.times import DAY
 
 IDLE = 2 * DAY
 """A session or a staging table that is silent for this long has ended."""

@@ -40,7 +40,6 @@ _SYSTEM = {
     "trino": r"system\..*",
     "tsql": r"(?:.*\.)?sys\.\w+",
 }
-_BACKTICKS = frozenset({"bigquery", "databricks", "hive", "mysql", "spark"})
 
 
 @lru_cache(maxsize=1 << 15)
@@ -85,11 +84,6 @@ def spellings(name: TableName, place: Place) -> list[TableName]:
     if len(name) > 2 or name[0][:1] in "#@":
         return [name]
     return [(*database, schema, *name) for schema in place.schemas] or [name]
-
-
-def spelled(name: TableName, dialect: str) -> str:
-    quote = "`" if dialect in _BACKTICKS else '"'
-    return ".".join(quote + part.replace(quote, quote * 2) + quote for part in name)
 
 
 def is_same(one: Source, other: Source) -> bool:

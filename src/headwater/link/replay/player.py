@@ -9,7 +9,7 @@ from headwater.link.replay.memory import Memory
 from headwater.link.replay.moves import Move
 from headwater.link.replay.names import is_staging, is_system, meant_for
 from headwater.link.replay.recipes import identified, job_of, steady, through
-from headwater.link.replay.records import DAY, Gap, Recipe, Session, Source, Table
+from headwater.link.replay.records import Gap, Recipe, Session, Source, Table
 from headwater.link.replay.routines import Routines
 from headwater.link.replay.scripts import Script, Scripts
 from headwater.link.replay.seen import KNOWN, NEW
@@ -20,6 +20,7 @@ from headwater.link.replay.tables import Tables
 from headwater.link.replay.tallies import Tallies
 from headwater.model.logs import OWN_TOOL, Recorded
 from headwater.model.names import TableName
+from headwater.model.times import DAY
 from headwater.sql.dialects import RULES
 
 _STEERING = frozenset({"use", "reset", "discard", "begin", "commit", "rollback", "savepoint", "rollback_to"})

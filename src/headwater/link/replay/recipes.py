@@ -7,10 +7,10 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from headwater.link.replay.names import is_same, spelled, varying_parts
+from headwater.link.replay.names import is_same, varying_parts
 from headwater.link.replay.records import NOWHERE, Fill, Line, Place, Recipe, Source, Table
 from headwater.model.facts import digest
-from headwater.model.names import DIALECTS, TableName
+from headwater.model.names import DIALECTS, TableName, quote_parts
 
 MOST_LINES = 1_000
 """A chain of more distinct statements gives only its tables."""
@@ -132,7 +132,7 @@ def under(recipe: Recipe, name: Source) -> Recipe:
     if not recipe.lines:
         return replace(recipe, origin=name)
     verb = "SWAP WITH" if dialect == "snowflake" and not recipe.defines else "RENAME TO"
-    line = Line(f"ALTER TABLE {spelled(origin, dialect)} {verb} {spelled(name, dialect)}")
+    line = Line(f"ALTER TABLE {quote_parts(origin, dialect)} {verb} {quote_parts(name, dialect)}")
     staged = tuple(each for each in recipe.staged if each != origin)
     return replace(recipe, lines=(*recipe.lines, line), origin=name, staged=staged)
 
@@ -149,13 +149,13 @@ def script_of(recipe: Recipe) -> tuple[str, TableName]:
             statements += _selecting(current := line.place, dialect)
         statements.append(line.sql)
     drops = [name for name in recipe.staged if name != recipe.origin]
-    statements += (f"DROP TABLE {spelled(name, dialect)}" for name in drops)
+    statements += (f"DROP TABLE {quote_parts(name, dialect)}" for name in drops)
     return ";\n".join(statements), namespace
 
 
 def _selecting(place: Place, dialect: str) -> list[str]:
-    statements = [f"USE CATALOG {spelled((place.database,), dialect)}"] if place.database else []
-    schemas = ", ".join(spelled((schema,), dialect) for schema in place.schemas)
+    statements = [f"USE CATALOG {quote_parts((place.database,), dialect)}"] if place.database else []
+    schemas = ", ".join(quote_parts((schema,), dialect) for schema in place.schemas)
     if len(place.schemas) > 1:
         return [*statements, f"SET search_path = {schemas}"]
     return [*statements, f"USE SCHEMA {schemas}"] if schemas else statements

@@ -6,8 +6,6 @@ from msgspec import Struct, field
 
 from headwater.model.names import TableName
 
-DAY = 86_400
-
 Source = TableName | str
 """A table, or the path of a file."""
 Gap = Literal["cut", "redacted", "unparsable", "unseen"]

@@ -6,9 +6,9 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from headwater.link.replay.names import spelled, spellings
+from headwater.link.replay.names import spellings
 from headwater.link.replay.records import Fill, Line, Place, Recipe, Source
-from headwater.model.names import TableName, table_name
+from headwater.model.names import TableName, quote_parts, table_name
 
 Renames = Mapping[TableName, TableName]
 """From the leading parts of names to those that take their place."""
@@ -60,7 +60,7 @@ def _line(line: Line, dialect: str, tables: set[Source], renames: Renames) -> Li
             if len(name) >= size and name[size - 1] in lasts:
                 full = spellings(name[:size], line.place)[0]
                 if (new := moved(full, renames)) != full:
-                    return spelled((*new, *name[size:]), dialect)
+                    return quote_parts((*new, *name[size:]), dialect)
         return match[0]
 
     return Line(_DOTTED.sub(respelled, line.sql), _place(line.place, renames))

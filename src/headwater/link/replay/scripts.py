@@ -4,12 +4,13 @@ import re
 from typing import NamedTuple
 
 from headwater.link.replay.moves import Move, move_of
-from headwater.link.replay.names import spelled, with_default
+from headwater.link.replay.names import with_default
 from headwater.link.replay.records import Gap, Place, Session
 from headwater.link.replay.sessions import place_of_event
 from headwater.link.replay.spool import Event, Extra, Texts
 from headwater.link.replay.tables import Tables
 from headwater.model.logs import Recorded, Write
+from headwater.model.names import quote_parts
 from headwater.sql.steps import Step, cut_steps, steps_of
 
 _MOST_KEPT = 20_000
@@ -88,7 +89,7 @@ def _named(extra: Extra) -> object:
 def _stored(query: str, destination: Write, dialect: str) -> str:
     if isinstance(destination.target, str):
         return query
-    name = spelled(destination.target, dialect)
+    name = quote_parts(destination.target, dialect)
     return (
         f"CREATE OR REPLACE TABLE {name} AS\n{query}"
         if destination.replaces

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from headwater.link.replay.memory import Memory
-from headwater.link.replay.names import is_same, is_staging, spelled
+from headwater.link.replay.names import is_same, is_staging
 from headwater.link.replay.recipes import merged, steady, through, under
 from headwater.link.replay.records import Fill, Line, Recipe, Session, Source, Table, Undo
 from headwater.link.replay.schemas import Renames, moved, moved_fill
-from headwater.model.names import TableName
+from headwater.model.names import TableName, quote_parts
 
 SHORT_LIFE = 6 * 3600
 """A table that is created, read and dropped within this time was a staging table."""
@@ -287,5 +287,5 @@ def _without_rows(table: Table, *, keeps_columns: bool) -> Iterable[tuple[str, F
             yield job, fill
         elif recipe.defines and keeps_columns and recipe.lines and not isinstance(table.name, str):
             name = table.name if is_staging(table.name) and not recipe.temporaries else table.name[-1:]
-            line = Line(f"TRUNCATE TABLE {spelled(name, recipe.dialect)}", recipe.lines[-1].place)
+            line = Line(f"TRUNCATE TABLE {quote_parts(name, recipe.dialect)}", recipe.lines[-1].place)
             yield job, replace(fill, recipe=replace(recipe, lines=(*recipe.lines, line), has_rows=False))

@@ -5,10 +5,11 @@ from datetime import UTC, datetime
 
 from headwater.link.replay.intake import UNNAMED
 from headwater.link.replay.memory import Memory
-from headwater.link.replay.records import DAY, Activity, Gap, Losses, Tally
+from headwater.link.replay.records import Activity, Gap, Losses, Tally
 from headwater.link.replay.spool import Event
 from headwater.model.facts import digest
 from headwater.model.runs import Run
+from headwater.model.times import DAY
 
 MOST_RUNS = 10
 """Of one job's runs in one stretch of the log, so many of the latest are kept, and as many failures."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from headwater.analysis.history import Step, history
 from headwater.model.assets import Asset
+from headwater.model.times import minute
 from headwater.monitor.causes.findings import Finding, Measure
 from headwater.monitor.causes.inquiry import Inquiry, are_same
 from headwater.monitor.causes.past import Before, Change
@@ -166,4 +167,4 @@ def _code_finding(asset: Asset, before: Before, added: list[Entry], removed: lis
 
 
 def _seen(before: Before) -> str:
-    return f"A scan found the change at {before.changed_at[:16].replace('T', ' ')} UTC."
+    return f"A scan found the change at {minute(before.changed_at)}."

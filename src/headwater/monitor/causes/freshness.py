@@ -5,8 +5,8 @@ from datetime import UTC, date, datetime, time
 from typing import NamedTuple
 
 from headwater.model.assets import Asset
-from headwater.model.measurements import epoch
 from headwater.model.runs import Run
+from headwater.model.times import epoch, minute
 from headwater.monitor.amounts import dbt_duration, span
 from headwater.monitor.causes.findings import Finding
 from headwater.monitor.causes.inquiry import Inquiry
@@ -62,7 +62,9 @@ def check_age(inquiry: Inquiry, asset: Asset, runs: list[Run], age: Age | None) 
         more = f"Its newest row is from {newest:%Y-%m-%d %H:%M} UTC, and {age.whose} {span(age.limit)}."
     elif check and check.status in ("failed", "warning") and not age and not _was_loaded_since(check, runs):
         clause = f"{asset.table} did not pass its freshness check"
-        more = f"Its newest row was from {check.loaded_at[:16]}Z." if check.loaded_at else check.message or ""
+        more = (
+            f"Its newest row was from {minute(check.loaded_at)}." if check.loaded_at else check.message or ""
+        )
     else:
         return None
     return Finding(

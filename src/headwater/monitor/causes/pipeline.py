@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from headwater.link.rebinding import Rebinder
-from headwater.model.assets import Asset, Column, Script, Test
+from headwater.model.assets import KEY_TESTS, Asset, Column, Script, Test
 from headwater.model.edges import CARRYING_ROLES, Edge
 from headwater.model.errors import HeadwaterError
 from headwater.model.facts import SqlFact
@@ -23,7 +23,6 @@ from headwater.warehouses.address import ENGINES
 Identity = Literal["declared", "named"]
 """Why a key is taken to identify rows: a test says so, or its name does."""
 
-_UNIQUE = ("unique", "unique_combination_of_columns", "expect_compound_columns_to_be_unique")
 _STORED_KINDS = ("source", "seed", "model", "snapshot", "table", "view")
 
 
@@ -118,7 +117,7 @@ class Pipeline:
                 yield test, tuple(name.lower() for name in test.columns)
 
     def declared_keys(self, table: Table) -> list[tuple[str, ...]]:
-        return sorted((columns for _, columns in self.tests(table, *_UNIQUE)), key=len)
+        return sorted((columns for _, columns in self.tests(table, *KEY_TESTS)), key=len)
 
     def key_of(self, table: Table) -> tuple[str, ...]:
         """Return the columns that should identify a table's rows, if there are any."""

@@ -17,7 +17,6 @@ Figures = dict[str, float]
 """A probe's one row. A sum of no rows is 0."""
 
 _QUOTED = re.compile(r"""(['"`])(.*?)\1|\d[\d.-]{4,}|\S+@\S+""")
-_SLOW = re.compile(r"timeout|timed out|interrupt", re.IGNORECASE)
 _NAMES_ONLY = re.compile(
     r"does not exist|not found|no such|permission|denied|invalid identifier", re.IGNORECASE
 )
@@ -86,7 +85,7 @@ class Prober:
             return self._failure(address, error, sql)
 
     def _failure(self, address: Address, error: WarehouseError, sql: str) -> Failure:
-        if not _SLOW.search(error.reason) or error.refused:
+        if not error.timed_out:
             return Failure(without_values(error.reason or str(error), sql), error.refused)
         self._timeouts += 1
         if self._timeouts == MOST_TIMEOUTS:

@@ -8,8 +8,8 @@ from statistics import median
 
 from headwater.model.assets import Asset
 from headwater.model.jobs import Job
-from headwater.model.measurements import epoch
 from headwater.model.runs import Run
+from headwater.model.times import epoch, minute
 from headwater.monitor.amounts import dbt_duration, span
 from headwater.monitor.causes.findings import Finding
 from headwater.monitor.causes.freshness import age_of, check_age
@@ -76,8 +76,8 @@ def _failure(asset: Asset, builds: dict[str, list[Run]], jobs: dict[str, Job]) -
         clause += f": {' '.join(message.split())[:LONGEST_MESSAGE].rstrip('. ')}"
     last_good = max((_start(each) for each in builds[run.job] if each.status == "success"), default=None)
     more = [
-        f"Its last run was at {_when(_start(run))}"
-        + (f", and its last good one at {_when(last_good)}." if last_good else ".")
+        f"Its last run was at {minute(_start(run))}"
+        + (f", and its last good one at {minute(last_good)}." if last_good else ".")
     ]
     finding = _finding(asset, jobs.get(run.job), clause, more if _start(run) else [], run.url)
     # A skipped build is a symptom, and counts once the failure that caused it is found.
@@ -177,7 +177,3 @@ def _name(asset: Asset, job: Job | None) -> str:
 
 def _start(run: Run) -> str:
     return run.started_at or run.ended_at or ""
-
-
-def _when(time: str) -> str:
-    return f"{time[:16].replace('T', ' ')} UTC"

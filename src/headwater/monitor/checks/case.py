@@ -7,7 +7,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from headwater.model.incidents import CheckName, Finding
-from headwater.model.measurements import Figure, Measurement, Metric, Tick, epoch
+from headwater.model.measurements import Figure, Measurement, Metric, Tick
+from headwater.model.times import epoch
 from headwater.monitor.bands import Band
 from headwater.monitor.measuring import Observation
 from headwater.monitor.series import Sample

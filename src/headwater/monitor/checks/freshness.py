@@ -3,7 +3,8 @@
 import math
 from datetime import UTC, datetime
 
-from headwater.model.measurements import Figure, epoch, stamp
+from headwater.model.measurements import Figure
+from headwater.model.times import epoch, minute, stamp
 from headwater.monitor.amounts import dbt_duration, span
 from headwater.monitor.bands import Band
 from headwater.monitor.checks.case import Case
@@ -34,7 +35,7 @@ def check_freshness(case: Case) -> None:
     if changed_at is None:
         return
     figure = Figure("age", None, max(case.now - epoch(changed_at), 0))
-    when = f"{changed_at[:16].replace('T', ' ')} UTC"
+    when = minute(changed_at)
     if case.seen.survey.newest and exact:
         said = f"its newest row is {span(figure.value)} old, from {when}"
     else:

@@ -7,6 +7,7 @@ from headwater.model.assets import Asset
 from headwater.model.graph import Graph
 from headwater.model.incidents import Finding
 from headwater.model.runs import Run
+from headwater.model.times import minute
 from headwater.monitor.amounts import rows
 from headwater.monitor.watchlist import Watch
 
@@ -31,11 +32,7 @@ def _finding(graph: Graph, asset: Asset, run: Run) -> Finding:
     said = " ".join((run.message or "").split())[:LONGEST_MESSAGE]
     reason = f": {said}" if said else ""
     if run.kind == "freshness":
-        newest = (
-            f": its newest row was from {run.loaded_at[:16].replace('T', ' ')} UTC"
-            if run.loaded_at
-            else reason
-        )
+        newest = f": its newest row was from {minute(run.loaded_at)}" if run.loaded_at else reason
         return Finding(
             check="freshness",
             asset_id=asset.id,

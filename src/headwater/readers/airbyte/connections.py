@@ -13,12 +13,13 @@ from headwater.model.facts import Facts
 from headwater.model.jobs import Job
 from headwater.model.problems import Problem
 from headwater.model.runs import Run, Status
+from headwater.model.times import utc
 from headwater.readers.airbyte.answers import Connection, Connector, Schedule, Stream, StreamProperties, Sync
 from headwater.readers.airbyte.fields import copies_of
 from headwater.readers.loading import schedules
 from headwater.readers.loading.loads import Loads
 from headwater.readers.loading.refusals import refusal
-from headwater.readers.loading.runs import RECENT_RUNS, utc
+from headwater.readers.loading.runs import RECENT_RUNS
 from headwater.readers.loading.systems import System, configured, destination_in, source_in
 
 PAGE = 100

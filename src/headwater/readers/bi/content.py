@@ -269,10 +269,5 @@ def number(value: object) -> int | None:
     return value if isinstance(value, int) else None
 
 
-def mapping(value: object) -> Mapping[str, Any]:
-    """Tools leave a part out, or write null or an empty list for it, as they please."""
-    return value if isinstance(value, dict) else {}
-
-
 def mappings(value: object) -> list[Mapping[str, Any]]:
     return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []

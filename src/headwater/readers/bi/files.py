@@ -1,6 +1,5 @@
 """Finds and names the files of a BI tool's input."""
 
-import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,7 +10,7 @@ from headwater.model.facts import Facts
 from headwater.model.inputs import Input
 from headwater.model.problems import Problem
 from headwater.readers.bi.content import Content
-from headwater.readers.folders import survey
+from headwater.readers.folders import relative_name, survey
 from headwater.readers.sql_folder import base_of
 
 
@@ -35,11 +34,11 @@ class Files:
 
     def shown(self, path: Path) -> str:
         """Return a file's name for a place."""
-        return _relative(path, self._base)
+        return relative_name(path, self._base)
 
     def part(self, path: Path) -> str:
         """Return a file's name for a key."""
-        return _relative(path, self.top if self.top.is_dir() else self.top.parent)
+        return relative_name(path, self.top if self.top.is_dir() else self.top.parent)
 
     @contextmanager
     def reading(self, path: Path) -> Iterator[None]:
@@ -60,7 +59,3 @@ class Files:
         if not facts.assets:
             raise HeadwaterError(str(facts.problems[0]) if facts.problems else f"{self.top}: {lack}")
         return facts
-
-
-def _relative(path: Path, base: Path) -> str:
-    return os.fsencode(Path(os.path.relpath(path, base)).as_posix()).decode(errors="backslashreplace")

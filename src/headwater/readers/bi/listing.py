@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from headwater.model.inputs import Input
+from headwater.readers.folders import relative_name
 from headwater.readers.sql_folder import base_of
 
 _TOP_KEY = re.compile(r"""^["']?(\w+)["']?[ \t]*:""", re.MULTILINE)
@@ -29,8 +30,7 @@ def is_yaml(name: str) -> bool:
 
 def named_from(input: Input, file: Path) -> str:
     """Return a file's name as places give it."""
-    name = Path(os.path.relpath(file, base_of(input))).as_posix()
-    return os.fsencode(name).decode(errors="backslashreplace")
+    return relative_name(file, base_of(input))
 
 
 def type_by_keys(text: str, marks: Mapping[str, set[str]]) -> str | None:

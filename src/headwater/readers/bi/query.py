@@ -6,9 +6,8 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from headwater.model.edges import Role
-from headwater.model.names import DIALECTS, fold
-from headwater.readers.dbt.semantic.query import closed
-from headwater.readers.dbt.spelling import identifier, quote
+from headwater.model.names import DIALECTS, fold, quote
+from headwater.readers.sql_text import closed, identifier
 
 MAX_FORMULA = 200_000
 """In characters, with every reference put in. References that double at each level stop here."""

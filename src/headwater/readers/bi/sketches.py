@@ -8,10 +8,9 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from headwater.model.edges import ROW_ROLES, Role
-from headwater.model.names import DIALECTS, GENERIC, TableName, fold
+from headwater.model.names import GENERIC, TableName, listed_table, quote
 from headwater.readers.bi.content import Content, Item
 from headwater.readers.bi.query import Gap, Missing, NotUnderstood, Query, combined
-from headwater.readers.dbt.spelling import quote
 
 LONGEST_FORMULA = 2000
 MAX_DEPTH = 100
@@ -155,7 +154,9 @@ class _Writer:
 
     def _key(self, source: Source) -> str:
         if source.key or not source.sql:
-            return source.key or self._content.table(_folded(source.name, source.dialect), source.dialect)
+            return source.key or self._content.table(
+                listed_table(source.name, source.dialect), source.dialect
+            )
         if source not in self._keys:
             key = self._keys[source] = f"{self._item.key}/query/{len(self._keys) + 1}"
             name = f"{source.alias} of {self._item.name}"
@@ -211,12 +212,8 @@ class _Writer:
             self.query.table(f"(select {', '.join(names)} from {table})", "named")
 
 
-def _folded(name: tuple[str, ...], dialect: str) -> TableName:
-    return tuple(fold(part, DIALECTS[dialect].tables, quoted=True) for part in name)
-
-
 def _namespace(source: Source) -> TableName:
-    name = _folded(source.name, source.dialect)
+    name = listed_table(source.name, source.dialect)
     if len(name) != 1 or source.dialect in ("mysql", "clickhouse", "hive"):
         return name
     return (*name, schema) if (schema := _DEFAULT_SCHEMAS.get(source.dialect)) else ()

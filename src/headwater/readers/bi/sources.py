@@ -4,7 +4,7 @@ from collections.abc import Callable, Container, Mapping
 from typing import NamedTuple
 
 from headwater.readers.bi.query import Query
-from headwater.readers.dbt.semantic.query import closed
+from headwater.readers.sql_text import closed
 
 TABLE = "__bi__table"
 """The qualifier that surely means the table, where a tool has a way to say so."""

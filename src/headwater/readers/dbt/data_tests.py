@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from typing import Any
 
-from headwater.model.assets import Test
+from headwater.model.assets import COLUMN_TESTS, Test
 from headwater.model.facts import SqlFact
 from headwater.readers.dbt.artifacts import Node
 from headwater.readers.dbt.code import CodeFinder
@@ -25,7 +25,6 @@ _COLUMN_ARGUMENTS = (
     "field",
     "expression",
 )
-_BUILT_IN = frozenset({"unique", "not_null", "accepted_values", "relationships"})
 _CALL = re.compile(r"\b(ref|source)\s*\(([^)]*)\)")
 _STRING = re.compile(r"""['"]([^'"]*)['"]""")
 _NAME = r'[^\W\d][\w$]*|"[^"]+"|`[^`]+`|\[[^\]]+\]'
@@ -52,7 +51,7 @@ def tests_by_asset(workspace: Workspace, finder: CodeFinder) -> tuple[dict[str, 
         named[subject][:0] = [node.column_name, *map(arguments.get, _COLUMN_ARGUMENTS)]
         named[subject].append(node.settings.where)
         script = None
-        if type == "singular" or (type not in _BUILT_IN and (node.compiled_code or node.compiled_sql)):
+        if type == "singular" or (type not in COLUMN_TESTS and (node.compiled_code or node.compiled_sql)):
             script = finder.find(key, node, workspace.relation(node))[0]
         if script:
             scripts.append(script)

@@ -1,6 +1,5 @@
 """Turns a dbt project's artifacts into facts."""
 
-import gc
 import hashlib
 from collections.abc import Iterator
 from contextlib import suppress
@@ -25,17 +24,6 @@ from headwater.readers.text import MEGABYTE, read_bytes
 
 
 def read(input: Input) -> Facts:
-    # Nothing made here is a cycle, and on a large project the collector's passes cost a third of the time.
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        return _read(input)
-    finally:
-        if collecting:
-            gc.enable()
-
-
-def _read(input: Input) -> Facts:
     problems: list[Problem] = []
     return facts_of(load_workspace(input, problems), problems)
 

@@ -11,13 +11,10 @@ from jinja2 import nodes
 from headwater.model.errors import HeadwaterError
 from headwater.readers.dbt.artifacts import Node
 from headwater.readers.dbt.location import settings_of
-from headwater.readers.dbt.sandbox import NeedsDbt, Sandbox
+from headwater.readers.dbt.sandbox import NO_DEFAULT, RENDERING_COST, NeedsDbt, Sandbox
 from headwater.readers.dbt.spelling import EPHEMERAL_PREFIX
 from headwater.readers.dbt.workspace import Workspace
 
-_NO_DEFAULT = object()
-_RENDERING_COST = 10_000
-"""What a variable that holds Jinja takes from the budget, since it may name others without end."""
 _INLINED = re.compile(rf"{EPHEMERAL_PREFIX}\w+")
 _WITH = re.compile(r"\bwith(?:\s+recursive)?\b", re.IGNORECASE)
 
@@ -190,7 +187,7 @@ class _Context:
         self.read.add(found[0][0])
         return self.relation(found[0][1])
 
-    def var(self, name: str, default: Any = _NO_DEFAULT) -> Any:
+    def var(self, name: str, default: Any = NO_DEFAULT) -> Any:
         package = self.node.package_name
         for scope in self.renderer.variables(package):
             if name in scope:
@@ -198,9 +195,9 @@ class _Context:
                 if not isinstance(value, str) or "{" not in value:
                     # A template may append to a list, and the next model must not see that.
                     return deepcopy(value)
-                self.renderer.sandbox.spend(_RENDERING_COST)
+                self.renderer.sandbox.spend(RENDERING_COST)
                 return self.render(value)
-        if default is _NO_DEFAULT:
+        if default is NO_DEFAULT:
             raise NeedsDbt(f"it needs the value of var({name!r})")
         if not self.renderer.knows_variables(package):
             self.assumed[name] = None

@@ -1,10 +1,10 @@
 """Turns run_results.json and sources.json into runs."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from typing import Literal
 
 from headwater.model.runs import Run, Status
+from headwater.model.times import utc
 from headwater.readers.dbt.artifacts import Arguments, Metadata, Result, Results
 from headwater.readers.dbt.workspace import Workspace
 
@@ -47,10 +47,10 @@ def read_runs(workspace: Workspace) -> Iterator[Run]:
 
 def _run(result: Result, kind: Literal["build", "test", "freshness"], results: Results) -> Run:
     metadata = results.metadata or Metadata()
-    starts = filter(None, (_utc(step.started_at) for step in result.timing or ()))
-    ends = filter(None, (_utc(step.completed_at) for step in result.timing or ()))
+    starts = filter(None, (utc(step.started_at) for step in result.timing or ()))
+    ends = filter(None, (utc(step.completed_at) for step in result.timing or ()))
     # A node that was skipped, or failed at once, has no timing.
-    written = _utc(result.snapshotted_at) or _utc(metadata.generated_at)
+    written = utc(result.snapshotted_at) or utc(metadata.generated_at)
     return Run(
         job=result.unique_id,
         id=metadata.invocation_id or metadata.generated_at or "",
@@ -60,14 +60,5 @@ def _run(result: Result, kind: Literal["build", "test", "freshness"], results: R
         ended_at=max(ends, default=written),
         message=str(result.message or result.error or "")[:MAX_MESSAGE] or None,
         failures=result.failures if kind == "test" else None,
-        loaded_at=_utc(result.max_loaded_at),
+        loaded_at=utc(result.max_loaded_at),
     )
-
-
-def _utc(text: str | None) -> str | None:
-    try:
-        time = datetime.fromisoformat(text or "")
-        time = time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
-    except (ValueError, OverflowError):
-        return None
-    return time.isoformat(timespec="milliseconds")

@@ -25,6 +25,9 @@ _METHODS = (
 )
 _REFUSED_TAGS = (nodes.Macro, nodes.CallBlock, nodes.Import, nodes.FromImport, nodes.Include, nodes.Extends)
 _GROWING = (nodes.Concat, nodes.Add, nodes.Filter, nodes.List, nodes.Tuple, nodes.Dict, nodes.Getitem)
+RENDERING_COST = 10_000
+"""What a variable that holds Jinja takes from the budget, since it may name others without end."""
+NO_DEFAULT = object()
 
 
 class NeedsDbt(Exception):

@@ -4,7 +4,7 @@ import re
 
 from headwater.readers.dbt.artifacts import Config
 from headwater.readers.dbt.columns import words
-from headwater.readers.dbt.spelling import identifier
+from headwater.readers.sql_text import identifier
 
 _LAST_SEMICOLON = re.compile(r";(?=(?:\s|--[^\n']*)*+\Z)")
 

@@ -12,9 +12,10 @@ from msgspec import Struct
 from headwater.model.errors import HeadwaterError
 from headwater.model.problems import Problem
 from headwater.model.runs import Run
+from headwater.model.times import utc
 from headwater.readers.dlt.pipelines import Source, job_id
 from headwater.readers.dlt.schemas import schema_of
-from headwater.readers.loading.runs import RECENT_RUNS, utc
+from headwater.readers.loading.runs import RECENT_RUNS
 from headwater.readers.loading.systems import System
 from headwater.readers.loading.tables import Tables, schemas_with
 from headwater.readers.text import MEGABYTE, parse_json

@@ -8,8 +8,9 @@ from msgspec import Struct
 
 from headwater.model.errors import HeadwaterError
 from headwater.model.runs import Run
+from headwater.model.times import utc
 from headwater.readers.dlt.pipelines import Location, job_id
-from headwater.readers.loading.runs import message_of, utc
+from headwater.readers.loading.runs import message_of
 from headwater.readers.text import read_data
 
 _REMEDY = "Save pipeline.last_trace.asdict() as JSON."

@@ -11,10 +11,11 @@ from headwater.model.facts import Facts
 from headwater.model.jobs import Job
 from headwater.model.problems import Problem
 from headwater.model.runs import Run
+from headwater.model.times import utc
 from headwater.readers.fivetran.connections import chosen, copies_of, job_of, source_of
 from headwater.readers.loading.loads import Copy, Loads
 from headwater.readers.loading.refusals import refusal
-from headwater.readers.loading.runs import message_of, utc
+from headwater.readers.loading.runs import message_of
 from headwater.readers.loading.systems import System, configured, destination_in
 
 T = TypeVar("T")

@@ -11,9 +11,10 @@ from headwater.model.jobs import Job
 from headwater.model.names import GENERIC
 from headwater.model.problems import Problem
 from headwater.model.runs import Run, Status
+from headwater.model.times import utc
 from headwater.readers.fivetran.connections import chosen, copies_of, job_of, source_of
 from headwater.readers.loading.loads import Loads
-from headwater.readers.loading.runs import RECENT_RUNS, message_of, utc
+from headwater.readers.loading.runs import RECENT_RUNS, message_of
 from headwater.readers.loading.systems import System, configured, destination_in, platform_of
 from headwater.readers.loading.tables import Tables, schemas_with
 from headwater.warehouses import Connection, Row

@@ -11,11 +11,12 @@ from msgspec import Struct
 from headwater.http import Client, HttpError, Offset
 from headwater.model.problems import Problem
 from headwater.model.runs import Run, Status
-from headwater.readers.dbt.spelling import identifier
+from headwater.model.times import utc
 from headwater.readers.hightouch.workspace import Model, Sync, Workspace, schedule_of
 from headwater.readers.loading.refusals import refusal
-from headwater.readers.loading.runs import RECENT_RUNS, message_of, utc
+from headwater.readers.loading.runs import RECENT_RUNS, message_of
 from headwater.readers.loading.systems import configured, title_of
+from headwater.readers.sql_text import identifier
 
 APP = "https://app.hightouch.com"
 LAST_DAY = timedelta(days=1)

@@ -6,14 +6,14 @@ from msgspec.structs import replace
 
 from headwater.model.facts import AssetFact, Facts, SqlFact
 from headwater.model.jobs import Job
-from headwater.model.names import DIALECTS, GENERIC, dialect_named, fold, table_name
+from headwater.model.names import DIALECTS, GENERIC, dialect_named, listed_column, quote, table_name
 from headwater.model.problems import Problem
 from headwater.model.runs import Run
-from headwater.readers.dbt.spelling import identifier, quote
 from headwater.readers.hightouch.mappings import Mapping, mappings_of
 from headwater.readers.hightouch.workspace import Model, Sync, Workspace
 from headwater.readers.loading.runs import seen
 from headwater.readers.loading.systems import platform_of
+from headwater.readers.sql_text import identifier
 
 _MODEL = "__hightouch__model"
 _DECLARE = "Declare its edges in headwater.yml."
@@ -130,7 +130,7 @@ class _Writing:
         fields: dict[str, list[Mapping]] = {}
         for each in mappings:
             if not (sends_all and [name.lower() for name in each.columns] == [each.field.lower()]):
-                fields.setdefault(_folded(each.field, dialect), []).append(each)
+                fields.setdefault(listed_column(each.field, dialect), []).append(each)
         outputs = [f"{_value(own, dialect)} as {quote(own[0].field, dialect)}" for own in fields.values()]
         script = self._select(key, ", ".join(["*"] * (sends_all or not mappings) + outputs), model, sync)
         # Hightouch tells rows apart by the key, and leaves out those that have none.
@@ -173,13 +173,9 @@ class _Writing:
         return platform_of(model.source_type) or (dialect_named(self._dialect) if self._dialect else GENERIC)
 
 
-def _folded(field: str, dialect: str) -> str:
-    return fold(field, DIALECTS[dialect].columns, quoted=True)
-
-
 def _column(name: str, dialect: str) -> str:
     """Hightouch spells a column as the warehouse returns it."""
-    is_plain = _folded(name, dialect) == name.lower() and (
+    is_plain = listed_column(name, dialect) == name.lower() and (
         name.islower() or DIALECTS[dialect].columns != "kept"
     )
     return identifier(name, dialect) if is_plain else quote(name, dialect)

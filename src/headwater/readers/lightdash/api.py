@@ -11,7 +11,7 @@ from headwater.http.paging import Numbered, Offset, Paging
 from headwater.model.errors import HeadwaterError
 from headwater.model.names import GENERIC, dialect_named
 from headwater.model.problems import Problem
-from headwater.readers.bi.content import Content, mapping, mappings
+from headwater.readers.bi.content import Content, mappings
 from headwater.readers.lightdash.content import CHART, DASHBOARD, SQL_CHART, Definition
 from headwater.readers.lightdash.definitions import (
     Data,
@@ -26,6 +26,7 @@ from headwater.readers.lightdash.definitions import (
     text,
 )
 from headwater.readers.lightdash.references import OWN_TABLE
+from headwater.readers.loose import mapping
 
 _LISTS = {CHART: "charts", SQL_CHART: "sqlCharts", DASHBOARD: "dashboards"}
 _RESULTS = Paging("results")

@@ -7,8 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from headwater.readers.bi.content import mapping, mappings
-from headwater.readers.dbt.spelling import quote
+from headwater.model.names import quote
+from headwater.readers.bi.content import mappings
+from headwater.readers.loose import mapping
 
 Data = Mapping[str, Any]
 

@@ -8,10 +8,10 @@ from headwater.readers.bi.clauses import aggregated, at_grain, condition
 from headwater.readers.bi.content import Content, Item, person
 from headwater.readers.bi.query import Missing, NotUnderstood, Query, bracketed
 from headwater.readers.bi.sources import TABLE, Source, over
-from headwater.readers.dbt.semantic.query import closed
 from headwater.readers.lightdash.definitions import Metric, Model, Project
 from headwater.readers.lightdash.lines import field_lines
 from headwater.readers.lightdash.references import OWN_TABLE, references, resolved
+from headwater.readers.sql_text import closed
 
 MAX_DEPTH = 64
 

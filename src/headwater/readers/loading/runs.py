@@ -1,7 +1,6 @@
 """Puts the times and messages of runs into the form that the store keeps."""
 
 from collections.abc import Iterable
-from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
@@ -11,16 +10,6 @@ from headwater.model.runs import Run
 RECENT_RUNS = 10
 """How many runs of each job a scan asks for. The store keeps those of earlier scans."""
 MAX_MESSAGE = 2000
-
-
-def utc(time: object) -> str | None:
-    """Take a datetime or its ISO 8601 text. One without a zone is in UTC."""
-    try:
-        moment = time if isinstance(time, datetime) else datetime.fromisoformat(str(time))
-        moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-    except (ValueError, OverflowError):
-        return None
-    return moment.isoformat(timespec="milliseconds")
 
 
 def message_of(text: object) -> str | None:

@@ -8,11 +8,12 @@ from headwater.http import Client, HttpError, Login, Offset
 from headwater.model.assets import AssetKind
 from headwater.model.inputs import Input
 from headwater.model.problems import Problem
-from headwater.readers.bi.content import Item, mapping, mappings, person
+from headwater.readers.bi.content import Item, mappings, person
 from headwater.readers.bi.query import NotUnderstood
 from headwater.readers.looker.described import described_model
 from headwater.readers.looker.reader import Settings
 from headwater.readers.looker.semantics import Asked, Semantics, explore_of
+from headwater.readers.loose import mapping
 from headwater.readers.service import Credentials, public_url, service
 
 PAGE = 200
@@ -121,7 +122,7 @@ class _Instance:
 
     def _asked(self, tile: _Json) -> list[Asked]:
         maker = mapping(tile.get("result_maker"))
-        specs = [
+        specs: list[Mapping[str, Any]] = [
             mapping(each.get("query"))
             for each in (tile, mapping(tile.get("look")), maker)
             if each.get("query")

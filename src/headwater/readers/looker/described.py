@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from headwater.model.names import DIALECTS, OTHER_SPELLINGS, dialect_named
-from headwater.readers.bi.content import mapping, mappings
+from headwater.readers.bi.content import mappings
 from headwater.readers.looker.blocks import Block
 from headwater.readers.looker.models import Model
+from headwater.readers.loose import mapping
 
 _Json = Mapping[str, Any]
 _KINDS = {"dimensions": "dimension", "measures": "measure", "filters": "filter", "parameters": "parameter"}

@@ -9,12 +9,13 @@ from headwater.model.errors import HeadwaterError
 from headwater.model.extras import import_extra
 from headwater.model.names import GENERIC, dialect_named
 from headwater.model.problems import Problem
-from headwater.readers.bi.content import Item, mapping, mappings
+from headwater.readers.bi.content import Item, mappings
 from headwater.readers.bi.files import Files
 from headwater.readers.looker.blocks import Block, read_lookml
 from headwater.readers.looker.models import MAX_DEPTH, Model, included, resolved
 from headwater.readers.looker.reader import Settings
 from headwater.readers.looker.semantics import Asked, Semantics
+from headwater.readers.loose import mapping
 from headwater.readers.service import public_url
 from headwater.readers.text import read_data
 

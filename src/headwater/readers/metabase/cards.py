@@ -6,16 +6,16 @@ from contextlib import suppress
 from functools import partial
 
 from headwater.model.assets import AssetKind
-from headwater.model.names import DIALECTS, TableName, fold
+from headwater.model.names import DIALECTS, TableName, fold, quote
 from headwater.readers.bi.clauses import chosen, parameter
-from headwater.readers.bi.content import Content, Item, mapping, mappings, number, person, words
+from headwater.readers.bi.content import Content, Item, mappings, number, person, words
 from headwater.readers.bi.query import Missing, NotUnderstood, Query, subquery
-from headwater.readers.dbt.semantic.query import closed
-from headwater.readers.dbt.spelling import identifier, quote
+from headwater.readers.loose import mapping
 from headwater.readers.metabase.mbql import Clause, Stage, parsed, stages_of, tags_of
 from headwater.readers.metabase.native import bare_tables, filled
 from headwater.readers.metabase.site import Data, Database, Field, Site
 from headwater.readers.metabase.stages import Output, Source, StageWriter
+from headwater.readers.sql_text import closed, identifier
 
 MAX_DEPTH = 40
 """Of questions built on questions, and of snippets in snippets."""

@@ -1,8 +1,9 @@
 """Turns a Metabase dashboard into an asset."""
 
 from headwater.readers.bi.clauses import chosen
-from headwater.readers.bi.content import Item, dashboard_filters, mapping, mappings, number, words
+from headwater.readers.bi.content import Item, dashboard_filters, mappings, number, words
 from headwater.readers.bi.query import Missing, NotUnderstood, Query
+from headwater.readers.loose import mapping
 from headwater.readers.metabase.cards import Cards, owner
 from headwater.readers.metabase.mbql import Clause, parsed, stages_of
 from headwater.readers.metabase.site import Data

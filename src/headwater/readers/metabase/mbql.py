@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from headwater.readers.bi.content import mapping, mappings
+from headwater.readers.bi.content import mappings
 from headwater.readers.bi.query import NotUnderstood
+from headwater.readers.loose import mapping
 
 Data = Mapping[str, Any]
 

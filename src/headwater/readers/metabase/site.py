@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 from headwater.http import Client, HttpError, Offset, Paging
 from headwater.model.errors import HeadwaterError
-from headwater.model.names import DIALECTS, GENERIC, TableName, dialect_named, fold
+from headwater.model.names import GENERIC, TableName, dialect_named, listed_table
 from headwater.model.problems import Problem
-from headwater.readers.bi.content import mapping, mappings
+from headwater.readers.bi.content import mappings
+from headwater.readers.loose import mapping
 
 Data = Mapping[str, Any]
 
@@ -72,7 +73,7 @@ class Database:
         self.tables[table["id"]] = Table(parts, [each["id"] for each in listed])
 
     def folded(self, parts: tuple[str, ...]) -> TableName:
-        return tuple(fold(part, DIALECTS[self.dialect].tables, quoted=True) for part in parts)
+        return listed_table(parts, self.dialect)
 
     def columns(self, table: int) -> dict[str, int | None]:
         """Return a table's columns, each with its field unless it has only nested ones."""

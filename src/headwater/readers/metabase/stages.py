@@ -6,8 +6,8 @@ from itertools import count
 from typing import NamedTuple, Protocol
 
 from headwater.readers.bi.clauses import at_grain, literal
-from headwater.readers.bi.content import mapping
 from headwater.readers.bi.query import Missing, NotUnderstood, Query, bracketed
+from headwater.readers.loose import mapping
 from headwater.readers.metabase.mbql import Clause, Join, Stage
 from headwater.readers.metabase.operators import written
 from headwater.readers.metabase.site import Database, Field

@@ -2,12 +2,12 @@
 
 import json
 import re
-from datetime import UTC, datetime
 
 import msgspec
 from msgspec import Raw, Struct
 
 from headwater.model.errors import HeadwaterError
+from headwater.model.times import utc
 
 MAX_EVENT_BYTES = 16 * 2**20
 MAX_NAME = 2000
@@ -79,7 +79,7 @@ def decode_event(data: bytes) -> Event:
     except RecursionError:
         raise EventError("the JSON nests too deep. Send an OpenLineage event.") from None
     _check(event)
-    event.event_time = utc(event.event_time)
+    event.event_time = utc(event.event_time, "microseconds")
     return event
 
 
@@ -110,16 +110,6 @@ def explained(error: msgspec.ValidationError, within: str = "") -> str:
         return f'"{field}" is missing'
     cause = cause.replace("`", "").replace(" | null", "").replace("Expected", "expected")
     return f'"{field}" is not valid ({cause})' if field else f"an event must be a JSON object ({cause})"
-
-
-def utc(text: str | None) -> str | None:
-    """Return None for what is no time. One without a zone is taken to be in UTC."""
-    try:
-        time = datetime.fromisoformat((text or "").strip().upper())
-        time = time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
-    except (ValueError, OverflowError):
-        return None
-    return time.isoformat(timespec="microseconds")
 
 
 def _check(event: Event) -> None:

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 
 from headwater.model.assets import Test
 from headwater.model.facts import digest_of
+from headwater.model.times import utc
 from headwater.readers.openlineage import dbt
 from headwater.readers.openlineage import facets as f
 from headwater.readers.openlineage.descriptions import describe
-from headwater.readers.openlineage.events import PHASES, Dataset, Event, EventJob, decode_event, utc
+from headwater.readers.openlineage.events import PHASES, Dataset, Event, EventJob, decode_event
 from headwater.readers.openlineage.hops import hops_into
 from headwater.readers.openlineage.jobs import describe_airflow, describe_job, describe_parent, producer_of
 from headwater.readers.openlineage.names import Name, dataset_name, job_id
@@ -189,7 +190,7 @@ class _Reporter:
                 self.run.results[job] = earlier if earlier and not earlier.value.passed else result
             metrics = facets.get(f.Metrics)
             if metrics and (metrics.row_count is not None or metrics.last_updated):
-                measure = Measure(metrics.row_count, time_of(utc(metrics.last_updated)))
+                measure = Measure(metrics.row_count, utc(metrics.last_updated))
                 job = f"openlineage:rows of {name.key.removeprefix('table:')}"
                 self.run.measures[job], record.measures[job] = At(self.stamp, measure), True
 

@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from headwater.model.facts import SqlFact, digest
-from headwater.model.names import GENERIC, TableName
+from headwater.model.names import GENERIC, TableName, quote
 from headwater.readers.openlineage.names import Name
 from headwater.readers.openlineage.records import Statement
 from headwater.readers.openlineage.statements import is_query
 
 _METASTORE = {"databricks", "hive", "spark"}
-_BACKTICKS = {*_METASTORE, "bigquery", "mysql"}
 
 _WORD = re.compile(r"[\w$]+")
 _DOTTED = re.compile(r"""[\w$]+(?:["`\]]?\.["`\[]?[\w$]+)*""")
@@ -99,10 +98,8 @@ def sources_by_sql(sql: RunSql, output: Name, inputs: Mapping[str, Name]) -> lis
 
 
 def _quoted(name: Name, dialect: str) -> str:
-    quote = "`" if dialect in _BACKTICKS else '"'
     return ".".join(
-        part if re.fullmatch(r"[a-z_][a-z0-9_]*", part) else quote + part.replace(quote, quote * 2) + quote
-        for part in name.relation
+        part if re.fullmatch(r"[a-z_][a-z0-9_]*", part) else quote(part, dialect) for part in name.relation
     )
 
 

@@ -11,15 +11,16 @@ from headwater.model.facts import Facts
 from headwater.model.inputs import Input
 from headwater.model.names import dialect_named
 from headwater.model.problems import Problem
-from headwater.readers.bi.content import Content, Item, mapping, mappings
+from headwater.readers.bi.content import Content, Item, mappings
 from headwater.readers.bi.files import Files
 from headwater.readers.bi.query import NotUnderstood, Query
+from headwater.readers.loose import mapping, unpacked
 from headwater.readers.powerbi.model import Field, Model, add_tmdl, is_automatic, json_measures, json_model
 from headwater.readers.powerbi.names import Names
 from headwater.readers.powerbi.reports import Page, Report, add_report
 from headwater.readers.powerbi.semantics import Semantics
 from headwater.readers.powerbi.tmdl import TmdlError, parse_tmdl
-from headwater.readers.powerbi.visuals import filters_of, read_visual, unpacked
+from headwater.readers.powerbi.visuals import filters_of, read_visual
 from headwater.readers.text import MEGABYTE, parse_json, read_text
 
 SYSTEM = "Power BI"

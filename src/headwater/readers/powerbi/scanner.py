@@ -14,7 +14,8 @@ from headwater.model.facts import Facts
 from headwater.model.inputs import Input
 from headwater.model.names import dialect_named
 from headwater.model.problems import Problem
-from headwater.readers.bi.content import Content, mapping, mappings
+from headwater.readers.bi.content import Content, mappings
+from headwater.readers.loose import mapping
 from headwater.readers.powerbi.project import SERVICE, SYSTEM
 from headwater.readers.powerbi.reader import Settings
 from headwater.readers.powerbi.workspaces import Tenant, Views

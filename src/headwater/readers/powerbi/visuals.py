@@ -1,11 +1,11 @@
 """Finds the fields in a report's JSON, in the one-file layout and in PBIR."""
 
-import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from headwater.readers.bi.content import mapping, mappings
+from headwater.readers.bi.content import mappings
+from headwater.readers.loose import mapping, unpacked
 
 AGGREGATIONS = ("Sum", "Average", "Distinct count", "Min", "Max", "Count", "Median", "Deviation", "Variance")
 
@@ -44,11 +44,6 @@ class Visual:
     sorts: list[Named] = field(default_factory=list)
     formats: list[Named] = field(default_factory=list)
     """What its colours, its texts and its links are worked out from."""
-
-
-def unpacked(value: object) -> Any:
-    """The one-file layout keeps JSON in strings."""
-    return json.loads(value) if isinstance(value, str) and value.strip() else value
 
 
 def read_visual(container: Mapping[str, Any]) -> Visual:

@@ -10,8 +10,9 @@ from msgspec import Struct, msgpack
 from headwater.http import Client, Linked
 from headwater.model.ledger import Ledger
 from headwater.model.runs import Run
+from headwater.model.times import utc
 from headwater.readers.addresses import is_url, without_credentials
-from headwater.readers.loading.runs import RECENT_RUNS, utc
+from headwater.readers.loading.runs import RECENT_RUNS
 from headwater.readers.prefect.flows import flow_job, with_ids
 
 PAGE = 50

@@ -11,8 +11,9 @@ from headwater.model.facts import Facts
 from headwater.model.jobs import Job
 from headwater.model.problems import Problem
 from headwater.model.runs import Run, Status
+from headwater.model.times import utc
 from headwater.readers.loading import schedules
-from headwater.readers.loading.runs import RECENT_RUNS, message_of, utc
+from headwater.readers.loading.runs import RECENT_RUNS, message_of
 
 PAGE = 200
 """The most that the server allows."""

@@ -8,8 +8,9 @@ from headwater.model.errors import HeadwaterError
 from headwater.model.names import GENERIC, dialect_named
 from headwater.model.problems import Problem
 from headwater.readers.bi.clauses import chosen
-from headwater.readers.bi.content import Content, Item, dashboard_filters, mapping, mappings, words
+from headwater.readers.bi.content import Content, Item, dashboard_filters, mappings, words
 from headwater.readers.bi.query import NotUnderstood, Query
+from headwater.readers.loose import mapping
 from headwater.readers.superset.charts import time_columns, write_chart
 from headwater.readers.superset.datasets import Dataset, owners_of
 from headwater.readers.superset.definitions import Data, Database, Definition, Site, unpacked

@@ -1,11 +1,11 @@
 """What an export or the API holds, in one shape."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from headwater.readers.bi.content import mapping
+from headwater.readers import loose
+from headwater.readers.loose import mapping
 
 Data = Mapping[str, Any]
 
@@ -39,4 +39,4 @@ class Site:
 
 def unpacked(value: object) -> Data:
     """The API gives as JSON text what an export gives as a mapping."""
-    return mapping(json.loads(value) if isinstance(value, str) and value.strip() else value)
+    return mapping(loose.unpacked(value))

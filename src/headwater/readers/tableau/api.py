@@ -10,7 +10,8 @@ from headwater.model.facts import Facts
 from headwater.model.inputs import Input
 from headwater.model.names import dialect_named
 from headwater.model.problems import Problem
-from headwater.readers.bi.content import Content, mapping, mappings
+from headwater.readers.bi.content import Content, mappings
+from headwater.readers.loose import mapping
 from headwater.readers.service import Credentials, public_url, service
 from headwater.readers.tableau.metadata import Site
 from headwater.readers.tableau.reader import SYSTEM, Settings

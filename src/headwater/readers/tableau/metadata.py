@@ -6,9 +6,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from headwater.model.assets import AssetKind
-from headwater.readers.bi.content import Content, Item, mapping, mappings, person
+from headwater.readers.bi.content import Content, Item, mappings, person
 from headwater.readers.bi.query import NotUnderstood
 from headwater.readers.bi.sketches import Formula, Sketch, Source, Use, under
+from headwater.readers.loose import mapping
 from headwater.readers.tableau.connections import FILE_CLASSES, custom_sql, dialect_of, table_name
 from headwater.readers.tableau.formulas import names_in
 from headwater.readers.tableau.sources import DataSource, Field

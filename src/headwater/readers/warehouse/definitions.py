@@ -2,8 +2,8 @@
 
 import re
 
+from headwater.model.names import quote_parts
 from headwater.warehouses.address import HIDDEN
-from headwater.warehouses.connection import quoted
 
 _NAME = r'(?:"(?:[^"]|"")*"|`[^`]*`|[\w$-]+)'
 _HEAD = re.compile(
@@ -29,7 +29,7 @@ def creation(definition: str, spelling: tuple[str, ...], dialect: str) -> str:
     head = _HEAD.match(definition)
     words, rest = (head[1], definition[head.end() :]) if head else ("create view ", f" as\n{definition}")
     # While dbt replaces a table, the views on it name its backup.
-    return without_secrets(words + quoted(spelling, dialect) + _BACKUP.sub("", rest))
+    return without_secrets(words + quote_parts(spelling, dialect) + _BACKUP.sub("", rest))
 
 
 def without_secrets(sql: str) -> str:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
-from headwater.model.names import DIALECTS, TableName, fold
+from headwater.model.names import TableName
 from headwater.sql.meaning.fingerprints import operands
-from headwater.sql.parsing import Unparsed, parse
+from headwater.sql.parsing import Unparsed, name_of, parse
 from headwater.sql.probes.relations import (
     CLAUSE,
     SOURCE,
@@ -68,7 +68,7 @@ class _Reader:
             query = tree.args.get("expression")
             if isinstance(query, exp.Query) and tree.args.get("with_"):
                 query.set("with_", tree.args["with_"].pop())
-            if self._script.find(self._name(target)) is not self._table:
+            if self._script.find(name_of(target, self._table.dialect)) is not self._table:
                 temporary.pop(target.name.lower(), None)
                 if isinstance(query, exp.Query) and tree.find(exp.TemporaryProperty, exp.VolatileProperty):
                     temporary[target.name.lower()] = self._block(query, temporary, target.name, names)
@@ -209,15 +209,11 @@ class _Reader:
                 table.set("alias", exp.TableAlias(this=table.this.copy()))
             name = "" if table.db else table.name.lower()
             if name not in inner:
-                table.meta[SOURCE] = scope.get(name) or self._script.find(self._name(table))
+                table.meta[SOURCE] = scope.get(name) or self._script.find(name_of(table, self._table.dialect))
         for column in node.find_all(exp.Column):
             if column.args.get("db") and any(t.name == column.table for t in node.find_all(exp.Table)):
                 column.set("db", None)
                 column.set("catalog", None)
-
-    def _name(self, table: exp.Table) -> TableName:
-        case = DIALECTS[self._table.dialect].tables
-        return tuple(fold(part.name, case, quoted=bool(part.args.get("quoted"))) for part in table.parts)
 
 
 def _conditions(block: Block, join: Join) -> list[exp.Expr]:

@@ -1,14 +1,14 @@
 """Where a T-SQL statement ends, since it needs no semicolon."""
 
 from headwater.sql.script.span import Span, word_set
+from headwater.sql.script.words import CHANGES
 
 _ALWAYS_START = word_set(
     "DECLARE WHILE BEGIN END ELSE PRINT RETURN RAISERROR COMMIT ROLLBACK SAVE USE GRANT DENY REVOKE OPEN "
     "CLOSE DEALLOCATE BREAK CONTINUE GOTO WAITFOR BULK DBCC BACKUP RESTORE CHECKPOINT CREATE TRUNCATE "
     "RECONFIGURE UPDATE+STATISTICS"
 )
-_CHANGES = word_set("INSERT UPDATE DELETE MERGE")
-_SOMETIMES_START = _CHANGES | word_set(
+_SOMETIMES_START = CHANGES | word_set(
     "SELECT SET IF DROP ALTER EXEC EXECUTE FETCH WITH THROW ENABLE DISABLE VALUES ( :"
 )
 _BEFORE_QUERY = word_set("UNION ALL EXCEPT INTERSECT AS FOR")
@@ -51,7 +51,7 @@ def statement_end(span: Span, start: int) -> int:
 def _is_awaited(span: Span, index: int, verb: str) -> bool:
     word = span.words[index]
     if verb == "WITH":
-        return word == "SELECT" or word in _CHANGES
+        return word == "SELECT" or word in CHANGES
     if verb == "UPDATE":
         return word == "SET"
     return word in ("SELECT", "VALUES", "EXEC", "EXECUTE") or (word == "(" and span.is_query(index))
@@ -62,7 +62,7 @@ def _starts_another(span: Span, index: int, verb: str) -> bool:
     in_definition = verb in ("CREATE", "ALTER")
     if word == "SELECT":
         return before not in _BEFORE_QUERY
-    if word in _CHANGES:
+    if word in CHANGES:
         is_action = in_definition and before == "ON" and following in ("CASCADE", "NO", "SET")
         is_function = word == "UPDATE" and following == "(" and verb in ("IF", "WHILE")
         return not (

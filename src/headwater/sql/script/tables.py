@@ -7,6 +7,7 @@ from sqlglot.tokenizer_core import Token
 
 from headwater.model.names import DIALECTS, TableName, fold
 from headwater.sql.script.span import CLOSERS, OPENERS, QUOTED, STRING, Span, word_set
+from headwater.sql.script.words import TEMPORARY
 
 UNKNOWN = "\ue100"
 """Stands for text that only exists at run time. A name that holds it is no table."""
@@ -23,7 +24,6 @@ _VERB_OPTIONS = word_set(
 )
 _WRITING_VERBS = word_set("INSERT UPDATE DELETE MERGE TRUNCATE REPLACE UPSERT")
 _NO_VERB_AFTER = word_set("THEN FOR ON DO KEY OR OF AFTER BEFORE , * . SELECT")
-_TEMPORARY = word_set("TEMP TEMPORARY VOLATILE")
 _DOTS_IN_QUOTES = frozenset({"bigquery"})
 
 
@@ -211,13 +211,13 @@ class _Search:
     def _written(self, start: int) -> None:
         span = self.span
         first = start
-        while span.word(start) in _VERB_OPTIONS | _TEMPORARY and start < first + 5:
+        while span.word(start) in _VERB_OPTIONS | TEMPORARY and start < first + 5:
             start += 1
         if span.at(start, "TOP ("):
             start = span.after(start + 4, "PERCENT", "INTO", "FROM")
         start = span.after(start, *_BEFORE_NAME)
         if span.word(start) not in ("ALL", "FIRST", "DIRECTORY", "LOCAL", "OUTFILE"):
-            self._target(start, temporary=not _TEMPORARY.isdisjoint(span.words[first:start]))
+            self._target(start, temporary=not TEMPORARY.isdisjoint(span.words[first:start]))
 
     def _defined(self, verb: int) -> None:
         span = self.span
@@ -225,7 +225,7 @@ class _Search:
         kind = next((i for i, word in enumerate(head) if word in ("TABLE", "VIEW", "(", "AS", "ON")), 0)
         if head[kind] in ("TABLE", "VIEW"):
             start = span.after(verb + kind + 1, *_BEFORE_NAME)
-            self._target(start, temporary=not _TEMPORARY.isdisjoint(head[:kind]))
+            self._target(start, temporary=not TEMPORARY.isdisjoint(head[:kind]))
             end = span.name_end(start)
             while (self.verb, span.word(end)) in (("DROP", ","), ("CREATE", "TO")):
                 self._target(end + 1, temporary=False)

@@ -11,6 +11,7 @@ from headwater.sql.script.repairs import repaired
 from headwater.sql.script.span import Span, build, listed, placed_after, word_set
 from headwater.sql.script.strings import evaluate, variable_name
 from headwater.sql.script.tables import folded_name
+from headwater.sql.script.words import COMPOUND_OPERATORS
 
 _NOT_VARIABLES = word_set("PRAGMA TYPE SUBTYPE LANGUAGE EXTERNAL")
 _BUILT_INS = word_set(
@@ -18,7 +19,6 @@ _BUILT_INS = word_set(
 )
 _BEFORE_VALUE = word_set("= := DEFAULT")
 _RUN_FOR_A_RESULT = word_set("INSERT UPDATE DELETE MERGE CREATE COPY CALL SHOW DESCRIBE DESC")
-_OPERATORS = word_set("+ - * / % & | ^")
 _AFTER_SELECT_LIST = word_set("FROM WHERE UNION ORDER+BY GROUP+BY OPTION")
 _INTO_TABLE = word_set("TEMP TEMPORARY UNLOGGED TABLE OUTFILE DUMPFILE #")
 
@@ -141,7 +141,7 @@ def set_variables(span: Span, context: Context) -> None:
         if target.word(0) == "(":
             _assign_several(target.inside(0).parts(), value, context)
             continue
-        if target.word(mark - 1) in _OPERATORS:
+        if target.word(mark - 1) in COMPOUND_OPERATORS:
             target, value = target[:-1], _compound(target, value, context)
         name = variable_name(target)
         is_variable = (

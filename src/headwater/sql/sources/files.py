@@ -9,6 +9,10 @@ from headwater.sql.flow.unknowns import Computed
 from headwater.sql.flow.values import NOTHING, merged, together
 from headwater.sql.sources.calls import Call, Shape
 
+STREAMS = frozenset({"stdin", "stdout", "pstdin", "pstdout", "program"})
+"""What `COPY` can name in place of a file."""
+UNKNOWN_PATH = "the file's path is built at run time, so the file is not known. Write the path as a literal."
+
 _READERS = frozenset(
     {
         *("read_csv", "read_csv_auto", "read_parquet", "parquet_scan", "read_json", "read_json_auto"),
@@ -50,10 +54,7 @@ def _reader(call: Call) -> Relation:
     first = call.argument(int(call.name.endswith("cluster")), "path", "url") or exp.Null()
     paths = first.expressions if isinstance(first, exp.Array) else [first]
     if not paths or not all(path.is_string for path in paths):
-        message = (
-            "the file's path is built at run time, so the file is not known. Write the path as a literal."
-        )
-        call.scope.binder.report("dynamic_sql", call.node, message)
+        call.scope.binder.report("dynamic_sql", call.node, UNKNOWN_PATH)
         return Relation([], [], unknowns=Computed(NOTHING))
     return read([path.name for path in paths], call.node, call.scope, _declared_columns(call, first))
 

@@ -12,8 +12,6 @@ from headwater.sql.sources.tables import file_path
 from headwater.sql.statements.create import store
 from headwater.sql.statements.targets import fill, fill_by_name, named, target_of
 
-_STREAMS = frozenset({"stdin", "stdout", "pstdin", "pstdout", "program"})
-
 
 def bind_copy(node: exp.Copy, scope: Scope) -> None:
     binder = scope.binder
@@ -38,10 +36,7 @@ def bind_copy(node: exp.Copy, scope: Scope) -> None:
 
 def unload(path: str, relation: Relation, node: exp.Expr, binder: Binder) -> None:
     if not path:
-        message = (
-            "the file's path is built at run time, so the file is not known. Write the path as a literal."
-        )
-        binder.report("dynamic_sql", node, message)
+        binder.report("dynamic_sql", node, files.UNKNOWN_PATH)
     table = binder.session.create_file(files.without_secrets(path)) if path else binder.session.result
     store(table, named(relation, exp.Select(), binder), binder)
 
@@ -50,7 +45,7 @@ def _paths(nodes: list[exp.Expr], scope: Scope) -> list[str]:
     names = (
         file_path(node, scope) or node.name if isinstance(node, exp.Table) else node.name for node in nodes
     )
-    return [name for name in names if name and name.lower() not in _STREAMS]
+    return [name for name in names if name and name.lower() not in files.STREAMS]
 
 
 def _selected(node: exp.Expr, scope: Scope) -> Relation:

@@ -7,15 +7,16 @@ from msgspec.structs import replace
 from sqlglot import exp
 from sqlglot.tokenizer_core import Token
 
-from headwater.model.names import DIALECTS, TableName, fold
-from headwater.sql.parsing import Unparsed
+from headwater.model.names import TableName
+from headwater.sql.parsing import Unparsed, name_of
 from headwater.sql.script import Assignment, Piece, Routine, Statement, Unread, tables_named
 from headwater.sql.script.source import read
+from headwater.sql.sources.files import STREAMS
 from headwater.sql.sources.spelling import parse_respelled
 from headwater.sql.statements.conditions import constant, has_no_rows
 from headwater.sql.steps.step import Kind, Step
 
-_STREAMS = frozenset({"stdin", "stdout", "pstdin", "pstdout", "program", "?", ""})
+_NO_PATHS = STREAMS | {"?", ""}
 _CREATES = re.compile(r"create\s+(?:\w+\s+){0,4}?(table|view)\s+(if\s+not\s+exists)?", re.IGNORECASE)
 _IDLE_DEFINITIONS = re.compile(
     r"(?:create|alter)\s+(?:or\s+replace\s+)?(?:task|pipe|alert|trigger|event|rule|policy)\b", re.IGNORECASE
@@ -153,7 +154,7 @@ def _liked(node: exp.Create, dialect: str) -> tuple[TableName, ...]:
     like = node.find(exp.LikeProperty)
     if like is None or not isinstance(like.this, exp.Table):
         return ()
-    return (_name(like.this, dialect),)
+    return (name_of(like.this, dialect),)
 
 
 def _alteration(step: Step, node: exp.Alter, dialect: str) -> list[Step]:
@@ -161,7 +162,7 @@ def _alteration(step: Step, node: exp.Alter, dialect: str) -> list[Step]:
     first, own = actions[0] if actions else None, step.targets[0]
     if isinstance(first, exp.AlterRename | exp.SwapTable):
         kind: Kind = "rename" if isinstance(first, exp.AlterRename) else "swap"
-        return [Step(kind, step.sql, targets=(own, _name(first.this, dialect)))]
+        return [Step(kind, step.sql, targets=(own, name_of(first.this, dialect)))]
     if isinstance(first, exp.Query):
         return [replace(step, kind="create", is_view=True)]
     return [Step("alter", step.sql, targets=(own,))]
@@ -170,10 +171,10 @@ def _alteration(step: Step, node: exp.Alter, dialect: str) -> list[Step]:
 def _copy(step: Step, node: exp.Copy, dialect: str) -> Step:
     others = node.args.get("files") or []
     if isinstance(node.this, exp.Table) and _is_file(node.this) and others:
-        tables = tuple(_name(each, dialect) for each in others if isinstance(each, exp.Table))
+        tables = tuple(name_of(each, dialect) for each in others if isinstance(each, exp.Table))
         return Step("fill", step.sql, step.reads or tables, unloads=node.this.name)
     files = (each for other in others for each in (other, *other.find_all(exp.Table)) if _is_file(each))
-    paths = tuple({each.name: None for each in files if each.name.lower() not in _STREAMS})
+    paths = tuple({each.name: None for each in files if each.name.lower() not in _NO_PATHS})
     if node.args.get("kind"):
         return Step("fill", step.sql, targets=step.targets, loads=paths)
     return Step("fill" if paths else "read", step.sql, step.reads, unloads=paths[0] if paths else None)
@@ -183,9 +184,3 @@ def _is_file(node: exp.Expr) -> bool:
     if isinstance(node, exp.Table):
         return node.name.startswith("@") or "://" in node.name or isinstance(node.this, exp.Literal)
     return isinstance(node, exp.Literal)
-
-
-def _name(table: exp.Expr, dialect: str) -> TableName:
-    case = DIALECTS[dialect].tables
-    parts = table.parts if isinstance(table, exp.Table) else [table]
-    return tuple(fold(part.name, case, quoted=bool(part.args.get("quoted"))) for part in parts)

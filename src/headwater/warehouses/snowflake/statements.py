@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from headwater.model.logs import Access, Recorded, Statement, Write
-from headwater.model.names import TableName, split_name
+from headwater.model.names import TableName, quote_parts, split_name
 from headwater.warehouses.cells import Clock, column, count, folded, record, records, relation, text
-from headwater.warehouses.connection import Row, quoted
+from headwater.warehouses.connection import Row
 
 DIALECT = "snowflake"
 MAX_TEXT = 100_000
@@ -182,4 +182,4 @@ def _ddl(change: dict[str, Any]) -> str:
 
 
 def _exact(name: str) -> str:
-    return quoted((part for part, _ in split_name(name)), DIALECT)
+    return quote_parts((part for part, _ in split_name(name)), DIALECT)

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 from jinja2 import nodes
 
-from headwater.readers.dbt.files.packages import mapping
 from headwater.readers.dbt.files.scaffold import EarlierNode
 from headwater.readers.dbt.files.values import Guess, Values, as_data
 from headwater.readers.dbt.sandbox import NeedsDbt
+from headwater.readers.loose import mapping
 
 _STRING = r"""(?:'[^'\n]*'|"[^"\n]*")"""
 _ARGUMENTS = (

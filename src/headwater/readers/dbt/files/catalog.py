@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from headwater.readers.dbt.artifacts import CatalogColumn, CatalogTable, Node
 from headwater.readers.dbt.columns import built_columns
-from headwater.readers.dbt.files.packages import mapping
 from headwater.readers.dbt.files.scaffold import EarlierConfig, Scaffold
 from headwater.readers.dbt.workspace import Workspace
+from headwater.readers.loose import mapping
 
 
 def place_of(node: Node) -> tuple[str | None, str | None, str, bool]:

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from headwater.readers.dbt.files.packages import listed, mapping
+from headwater.readers.dbt.files.packages import listed
 from headwater.readers.dbt.files.values import HOOKS, Guess
+from headwater.readers.loose import mapping
 
 _JOINED = HOOKS | {"tags"}
 _MERGED = frozenset({"meta", "quoting", "column_types", "contract", "snapshot_meta_column_names"})

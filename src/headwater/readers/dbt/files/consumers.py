@@ -6,8 +6,9 @@ from typing import Any
 from headwater.readers.dbt.files.calls import Call, calls_in
 from headwater.readers.dbt.files.configs import own_config
 from headwater.readers.dbt.files.drafts import Builder, Draft
-from headwater.readers.dbt.files.packages import Entry, File, listed, mapping, named
+from headwater.readers.dbt.files.packages import Entry, File, listed, named
 from headwater.readers.dbt.files.places import PARTS
+from headwater.readers.loose import mapping
 
 _INPUTS = {
     "measure": "measure",

@@ -7,10 +7,11 @@ from typing import Any
 from headwater.readers.dbt.files.calls import Call, Parsed
 from headwater.readers.dbt.files.configs import along, layered
 from headwater.readers.dbt.files.influence import Influence
-from headwater.readers.dbt.files.packages import File, Package, mapping, named
+from headwater.readers.dbt.files.packages import File, Package, named
 from headwater.readers.dbt.files.places import Places
 from headwater.readers.dbt.files.scaffold import Scaffold
 from headwater.readers.dbt.files.values import Guess, Values, is_true, settled
+from headwater.readers.loose import mapping
 
 
 @dataclass

@@ -5,12 +5,13 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from headwater.model.names import quote
 from headwater.readers.dbt.files.calls import Call, calls_in
 from headwater.readers.dbt.files.configs import own_config
 from headwater.readers.dbt.files.drafts import Builder, Draft
-from headwater.readers.dbt.files.packages import Entry, listed, mapping, named
+from headwater.readers.dbt.files.packages import Entry, listed, named
 from headwater.readers.dbt.files.values import as_data, settled
-from headwater.readers.dbt.spelling import quote
+from headwater.readers.loose import mapping
 
 _SETTINGS = (
     "severity tags enabled where limit warn_if error_if fail_calc store_failures store_failures_as meta "

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from headwater.readers.dbt.files.calls import TAG
-from headwater.readers.dbt.files.packages import Package, mapping
+from headwater.readers.dbt.files.packages import Package
 from headwater.readers.dbt.files.scaffold import Scaffold
+from headwater.readers.loose import mapping
 
 _WORD = re.compile(r"\w+")
 _CALLED = re.compile(r"""(\w+)\s*\(|dispatch\(\s*['"](\w+)""")

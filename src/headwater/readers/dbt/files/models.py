@@ -18,9 +18,10 @@ from headwater.readers.dbt.files.calls import (
 from headwater.readers.dbt.files.configs import layered, own_config
 from headwater.readers.dbt.files.drafts import Builder, Draft, columns_of
 from headwater.readers.dbt.files.generic_tests import generic_tests
-from headwater.readers.dbt.files.packages import Entry, blocks, listed, mapping, named
+from headwater.readers.dbt.files.packages import Entry, blocks, listed, named
 from headwater.readers.dbt.files.scaffold import EarlierNode, code_of
 from headwater.readers.dbt.files.values import HOOKS, Guess
+from headwater.readers.loose import mapping
 
 _SWITCH = re.compile(r"\benabled\s*=.*?(?=,\s*\w+\s*=|\}\})", re.DOTALL)
 _SECTIONS = {

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from headwater.model.errors import HeadwaterError
 from headwater.readers.dbt.location import PROJECT_FILE, packages_folder, settings_of
+from headwater.readers.loose import mapping
 from headwater.readers.text import MEGABYTE, read_text
 from headwater.readers.yaml_document import read_yaml
 
@@ -45,10 +46,6 @@ class Entry(NamedTuple):
     @property
     def name(self) -> str:
         return str(self.content.get("name", ""))
-
-
-def mapping(value: Any) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
 
 
 def listed(value: Any) -> list[Any]:

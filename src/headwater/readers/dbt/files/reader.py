@@ -24,7 +24,6 @@ from headwater.readers.dbt.files.packages import (
     declared_dependencies,
     installed_packages,
     local_packages,
-    mapping,
     open_package,
 )
 from headwater.readers.dbt.files.places import Places
@@ -36,6 +35,7 @@ from headwater.readers.dbt.files.values import Values, variable_scopes
 from headwater.readers.dbt.location import PROJECT_FILE, Location
 from headwater.readers.dbt.reader import facts_of
 from headwater.readers.dbt.workspace import Workspace, dialect_of, results_at
+from headwater.readers.loose import mapping
 from headwater.readers.text import read_bytes
 
 _SEMANTIC = ("semantic_models", "metrics")

@@ -7,8 +7,9 @@ from headwater.readers.dbt.files.calls import Call
 from headwater.readers.dbt.files.configs import layered, own_config
 from headwater.readers.dbt.files.drafts import Builder, Draft, columns_of
 from headwater.readers.dbt.files.generic_tests import generic_tests
-from headwater.readers.dbt.files.packages import Entry, mapping, named
+from headwater.readers.dbt.files.packages import Entry, named
 from headwater.readers.dbt.files.values import settled
+from headwater.readers.loose import mapping
 
 _BESIDE_CONFIG = ("meta", "tags", "freshness", "loaded_at_field")
 

@@ -7,10 +7,11 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from headwater.model.errors import HeadwaterError
-from headwater.readers.dbt.files.packages import Package, mapping
+from headwater.readers.dbt.files.packages import Package
 from headwater.readers.dbt.files.scaffold import EarlierConfig, Scaffold
 from headwater.readers.dbt.files.values import Values, settled
 from headwater.readers.dbt.location import project_above, settings_of
+from headwater.readers.loose import mapping
 from headwater.readers.yaml_document import read_yaml
 
 PROFILES = "profiles.yml"

@@ -9,11 +9,9 @@ from typing import Any
 
 from jinja2 import Undefined, nodes
 
-from headwater.readers.dbt.files.packages import mapping
-from headwater.readers.dbt.sandbox import NeedsDbt, Sandbox
+from headwater.readers.dbt.sandbox import NO_DEFAULT, RENDERING_COST, NeedsDbt, Sandbox
+from headwater.readers.loose import mapping
 
-_NO_DEFAULT = object()
-_RENDERING_COST = 10_000
 # dbt renders these later, each with names of its own.
 _LATER = frozenset({"tests", "data_tests", "filter", "where", "external"})
 HOOKS = frozenset({"pre_hook", "post_hook", "pre-hook", "post-hook", "sql_header"})
@@ -83,7 +81,7 @@ class Values:
     def names(self, *, guessing: bool, **more: Any) -> dict[str, Any]:
         """Return the names that a template may use. The environment is never read: it holds secrets."""
         names: dict[str, Any] = {"doc": self._doc, **more}
-        names["var"] = lambda name, default=_NO_DEFAULT: self._variable(name, default, names)
+        names["var"] = lambda name, default=NO_DEFAULT: self._variable(name, default, names)
         if guessing:
             names["env_var"] = _default_of
         if self.target and self.target.type:
@@ -120,10 +118,10 @@ class Values:
         for scope in self.scopes:
             if name in scope:
                 if isinstance(scope[name], str) and "{" in scope[name]:
-                    self.sandbox.spend(_RENDERING_COST)
+                    self.sandbox.spend(RENDERING_COST)
                     return self.sandbox.run(self.sandbox.tree(scope[name]), names)
                 return deepcopy(scope[name])
-        if default is _NO_DEFAULT:
+        if default is NO_DEFAULT:
             raise NeedsDbt(f"it needs the value of var({name!r})")
         return default
 
@@ -150,7 +148,7 @@ def variable_scopes(package: str, *settings: Mapping[str, Any]) -> list[Mapping[
     return [scope for own in variables for scope in (mapping(own.get(package)), own)]
 
 
-def _default_of(name: str, default: Any = _NO_DEFAULT) -> Any:
-    if default is _NO_DEFAULT:
+def _default_of(name: str, default: Any = NO_DEFAULT) -> Any:
+    if default is NO_DEFAULT:
         raise NeedsDbt(f"it needs env_var({name!r})")
     return default

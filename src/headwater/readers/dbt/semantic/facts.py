@@ -19,9 +19,10 @@ from headwater.readers.dbt.columns import annotated
 from headwater.readers.dbt.resources import copy_of, describe
 from headwater.readers.dbt.semantic.definitions import Definitions, Model, Unresolved, expression
 from headwater.readers.dbt.semantic.metrics import write_metric
-from headwater.readers.dbt.semantic.query import Query, closed, parse_reference
+from headwater.readers.dbt.semantic.query import Query, parse_reference
 from headwater.readers.dbt.spelling import column_name
 from headwater.readers.dbt.workspace import Workspace
+from headwater.readers.sql_text import closed
 
 
 def semantic_facts(workspace: Workspace) -> Iterator[AssetFact | SqlFact]:

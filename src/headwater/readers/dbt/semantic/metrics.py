@@ -4,7 +4,8 @@ import re
 
 from headwater.readers.dbt.artifacts import Conversion, Metric, MetricInput, MetricParams
 from headwater.readers.dbt.semantic.definitions import Measure, Unresolved, input_metrics
-from headwater.readers.dbt.semantic.query import Query, closed
+from headwater.readers.dbt.semantic.query import Query
+from headwater.readers.sql_text import closed
 
 _WORD = re.compile(r"'[^']*'|\w+\s*\(|\w+")
 """Strings and calls match whole, so that the words in them are left alone."""

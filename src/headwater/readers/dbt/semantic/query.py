@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from headwater.readers.dbt.artifacts import Filter
 from headwater.readers.dbt.semantic.definitions import Definitions, Measure, Model, Unresolved
-from headwater.readers.dbt.spelling import identifier
+from headwater.readers.sql_text import closed, identifier
 
 METRIC_TIME = "metric_time"
 MAX_REFERENCE = 1000
@@ -178,9 +178,3 @@ class Query:
 
 def _column_for(reference: Reference, model: Model) -> str | None:
     return model.column("entity" if reference.function == "Entity" else "dimension", reference.path[-1])
-
-
-def closed(sql: str) -> str:
-    """Return a person's expression so that a comment at its end can't swallow what follows."""
-    sql = sql.strip()
-    return sql + "\n" if any(mark in sql.rpartition("\n")[2] for mark in ("--", "//", "#")) else sql

@@ -8,15 +8,14 @@ from collections.abc import Callable
 from headwater.sql.script.context import Context
 from headwater.sql.script.repairs import alter, changes, create, files, merge, output, pipelines
 from headwater.sql.script.span import Span, word_set
+from headwater.sql.script.words import CHANGES
 
 Repair = Callable[[Span, Context], list[Span]]
 
-_CHANGES = word_set("INSERT UPDATE DELETE MERGE")
-
 
 def _with_ctes(span: Span, context: Context) -> list[Span]:
-    verb = span.find(_CHANGES | {"SELECT"}) if not _CHANGES.isdisjoint(span.words) else len(span)
-    if span.word(verb) not in _CHANGES or span.word(verb + 1) == "(":
+    verb = span.find(CHANGES | {"SELECT"}) if not CHANGES.isdisjoint(span.words) else len(span)
+    if span.word(verb) not in CHANGES or span.word(verb + 1) == "(":
         return changes.query(span, context)
     ctes = span[:verb]
     return [

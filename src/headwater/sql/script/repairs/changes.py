@@ -7,14 +7,14 @@ from headwater.sql.script.repairs.create import create
 from headwater.sql.script.repairs.files import copy_from, copy_to
 from headwater.sql.script.repairs.targets import qualifier
 from headwater.sql.script.span import STRING, Span, build, dotted_name, listed, token_after, word_set
+from headwater.sql.script.words import COMPOUND_OPERATORS, OVERRIDING
 
-_OPERATORS = word_set("+ - * / % & | ^")
 _REMOTE_TABLES = word_set("REMOTE REMOTESECURE CLUSTER CLUSTERALLREPLICAS MYSQL POSTGRESQL")
 _SUBQUERY = "_target"
 """The name of the CTE that stands for a subquery that is written to."""
 _AFTER_SET = word_set("FROM WHERE OUTPUT WHEN OPTION")
 _MYSQL_MODIFIERS = word_set("LOW_PRIORITY HIGH_PRIORITY DELAYED QUICK")
-_IGNORED_IN_INSERT = ("OVERRIDING SYSTEM VALUE", "OVERRIDING USER VALUE", "IF NOT EXISTS", "BY POSITION")
+_IGNORED_IN_INSERT = (*OVERRIDING, "IF NOT EXISTS", "BY POSITION")
 _IGNORED_ENDINGS = ("LOG ERRORS", "WHERE CURRENT OF")
 
 
@@ -190,7 +190,7 @@ def with_plain_assignments(span: Span, context: Context) -> Span:
 
 def _plain_assignment(item: Span, table: Span, context: Context) -> Span:
     mark = item.find(("=",))
-    if mark == len(item) or item.word(mark - 1) not in _OPERATORS:
+    if mark == len(item) or item.word(mark - 1) not in COMPOUND_OPERATORS:
         return item
     # On the right, a bare name could also be a column of a joined table.
     owner: list[str | Span] = [table, "."] if mark == 2 else []

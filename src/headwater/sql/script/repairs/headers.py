@@ -3,8 +3,8 @@
 from headwater.sql.script.context import Context
 from headwater.sql.script.repairs.trial import parses
 from headwater.sql.script.span import STRING, Span, build, listed, word_set
+from headwater.sql.script.words import TEMPORARY
 
-_TEMPORARY = word_set("TEMP TEMPORARY VOLATILE")
 _CONSTRAINTS = word_set(
     "CONSTRAINT PRIMARY+KEY FOREIGN+KEY UNIQUE CHECK INDEX KEY FULLTEXT SPATIAL EXCLUDE PERIOD PROJECTION "
     "SUPPLEMENTAL"
@@ -25,7 +25,7 @@ def plain_header(header: Span, kind: int, end: int, body: Span, context: Context
         "ORGANIZATION EXTERNAL"
     ) < len(header)
     words = ["CREATE", "OR REPLACE" * bool(modifiers & {"REPLACE", "ALTER", "REFRESH"})]
-    words += ["TEMPORARY" * bool(modifiers & _TEMPORARY), "EXTERNAL" * is_external]
+    words += ["TEMPORARY" * bool(modifiers & TEMPORARY), "EXTERNAL" * is_external]
     words += ["MATERIALIZED" * ("MATERIALIZED" in modifiers)]
     plain = build(dialect, " ".join(words), header[kind:end])
     options = header[end:]

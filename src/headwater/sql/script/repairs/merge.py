@@ -5,6 +5,7 @@ from itertools import pairwise
 from headwater.sql.script.context import Context
 from headwater.sql.script.repairs.changes import plain, with_plain_assignments
 from headwater.sql.script.span import Span, build
+from headwater.sql.script.words import OVERRIDING
 
 _BY_NAME, _BY_POSITION = "INSERT *", "INSERT VALUES (*)"
 _ACTIONS = {
@@ -18,7 +19,6 @@ _ACTIONS = {
     "UPDATE ALL BY NAME": _BY_NAME,
 }
 """For actions that don't parse, others that have the same lineage."""
-_OVERRIDING = ("OVERRIDING SYSTEM VALUE", "OVERRIDING USER VALUE")
 
 
 def merge(span: Span, context: Context) -> list[Span]:
@@ -46,7 +46,7 @@ def _clauses(clause: Span, context: Context) -> list[Span]:
     for words, action in (_ACTIONS | stars).items():
         if clause.at(then, words):
             return [build(context.dialect, clause[:then], action, ending)]
-    for words in _OVERRIDING:
+    for words in OVERRIDING:
         start = clause.find_phrase(words, then)
         clause = clause[:start] + clause[clause.after(start, words) :]
     if clause.words[-2:] == [")", "ROW"]:

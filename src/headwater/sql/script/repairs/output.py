@@ -3,14 +3,14 @@
 from headwater.sql.script.context import Context
 from headwater.sql.script.repairs.targets import qualifier, target
 from headwater.sql.script.span import Span, build, tokens_for, word_set
+from headwater.sql.script.words import CHANGES
 
-_CHANGES = word_set("INSERT UPDATE DELETE MERGE")
 _AFTER_OUTPUT = word_set("INTO FROM WHERE SELECT VALUES DEFAULT OPTION OUTPUT")
 _CHANGED_ROWS = ("INSERTED", "DELETED")
 
 
 def separated(span: Span, context: Context) -> list[Span]:
-    verb = span.find(_CHANGES)
+    verb = span.find(CHANGES)
     output = span.find(("OUTPUT",), verb + 2) if verb + 2 < len(span) else len(span)
     end = span.find(_AFTER_OUTPUT, output + 1) if output < len(span) else output
     # OUTPUT is not reserved, so it may be a column.
