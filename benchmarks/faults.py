@@ -89,7 +89,8 @@ def main() -> int:
     arguments = parser.parse_args()
     rows = []
     for engine in (each for each in ("duckdb", "postgres") if each in arguments.parts):
-        from benchmarks.faults_example import CASES, company
+        from benchmarks.faults_example import CASES
+        from benchmarks.faults_shop import company
 
         with company(engine) as shop:
             with shop.project(None) as project:

@@ -8,7 +8,7 @@ import sqlglot
 from mcp import Client
 
 import headwater
-from benchmarks import faults, faults_example
+from benchmarks import faults, faults_example, faults_shop
 from headwater.example.faults import FAULTS
 from headwater.model.names import quote_parts
 from headwater.server.access import Access
@@ -46,9 +46,51 @@ def test_the_planted_fault_of_a_generated_pipeline_comes_first_and_its_healthy_t
 def test_one_fault_of_each_kind_is_found_in_the_example(engine):
     cases = {case.planted.cause: case for case in faults_example.CASES}
     assert len(cases) == 9
-    with faults_example.company(engine) as shop:
+    with faults_shop.company(engine) as shop:
         outcomes = [faults.Outcome(case.target, case.planted, shop.ask(case)) for case in cases.values()]
     assert [(each.planted, each.answer.summary) for each in outcomes if not each.is_right] == []
+
+
+def causes_in_the_example(target, sql, **how):
+    with faults_shop.company("duckdb") as shop:
+        return shop.ask(faults_example.Case(target, None, sql, **how)).causes
+
+
+def test_nulls_that_no_join_accounts_for_follow_from_the_stale_source_of_their_column():
+    sql = "delete from stripe.charges where created > date '2026-12-20'"
+    causes = causes_in_the_example("daily_revenue.revenue", sql)
+    assert [(each.cause, each.table, each.because) for each in causes] == [
+        ("stale", "stripe.charges", None),
+        ("nulls", "marts.daily_revenue", 0),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("gone", "has_stopped"),
+    [
+        ("rate_date > date '2026-12-18'", True),
+        # Its last days are silent, but most of what it lacks is older.
+        ("rate_date > date '2026-12-20' or day(rate_date) % 2 = 1", False),
+        ("day(rate_date) = 3", False),
+    ],
+)
+def test_a_source_with_no_limit_has_stopped_if_its_silence_accounts_for_the_missing_keys(gone, has_stopped):
+    def without_limits(manifest):
+        for source in manifest["sources"].values():
+            source["freshness"] = source["config"]["freshness"] = None
+
+    first, *others = causes_in_the_example(
+        "daily_revenue.booked_usd",
+        f"delete from fx.exchange_rates where {gone}",
+        files=[("transform/target/manifest.json", without_limits)],
+    )
+    if has_stopped:
+        assert (first.cause, first.table, first.certain) == ("stale", "fx.exchange_rates", False)
+        assert first.detail.startswith("fx.exchange_rates has had no rows since 2026-12-19.")
+        assert (others[0].origin, others[0].because) == ("fx.exchange_rates", 0)
+    else:
+        assert first.origin == "fx.exchange_rates"
+        assert "stale" not in [each.cause for each in others]
 
 
 def test_a_fanout_has_its_figures_and_sql_that_selects_the_offending_rows(plant):

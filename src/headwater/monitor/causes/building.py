@@ -206,6 +206,6 @@ def forbidden_nulls(inquiry: Inquiry, table: Table, concern: Concern) -> list[Fi
         share=nulls / totals["n"],
         rows=nulls,
         sql=tables.null_rows(table, column),
-        fed_by={table.id},
+        fed_by=inquiry.pipeline.carriers(table.id, column),
     )
     return [inquiry.keep(("nulls", table, column), finding)]

@@ -1,16 +1,18 @@
 """Tells whether a table's data is older than it may be."""
 
-from contextlib import suppress
-from datetime import UTC, date, datetime, time
+from datetime import UTC, datetime
+from itertools import pairwise
 from typing import NamedTuple
 
 from headwater.model.assets import Asset
 from headwater.model.runs import Run
-from headwater.model.times import epoch, minute
+from headwater.model.times import DAY, epoch, minute, utc
 from headwater.monitor.amounts import dbt_duration, span
+from headwater.monitor.causes.days import FEWEST_DAYS, dated_days
 from headwater.monitor.causes.findings import Finding
 from headwater.monitor.causes.inquiry import Inquiry
 from headwater.sql.probes import tables
+from headwater.sql.probes.relations import Table
 
 
 class Age(NamedTuple):
@@ -57,9 +59,9 @@ def age_of(inquiry: Inquiry, asset: Asset, runs: list[Run]) -> Age | None:
 def check_age(inquiry: Inquiry, asset: Asset, runs: list[Run], age: Age | None) -> Finding | None:
     check = next((run for run in runs if run.kind == "freshness" and run.job.startswith("source.")), None)
     if age and age.is_stale:
-        newest = datetime.fromtimestamp(age.loaded_at, UTC)
+        newest = minute(datetime.fromtimestamp(age.loaded_at, UTC).isoformat())
         clause = f"{asset.table} is {span(age.seen_at - age.loaded_at)} old"
-        more = f"Its newest row is from {newest:%Y-%m-%d %H:%M} UTC, and {age.whose} {span(age.limit)}."
+        more = f"Its newest row is from {newest}, and {age.whose} {span(age.limit)}."
     elif check and check.status in ("failed", "warning") and not age and not _was_loaded_since(check, runs):
         clause = f"{asset.table} did not pass its freshness check"
         more = (
@@ -72,6 +74,30 @@ def check_age(inquiry: Inquiry, asset: Asset, runs: list[Run], age: Age | None) 
     )
 
 
+def check_rhythm(inquiry: Inquiry, table: Table, column: str, lacking: float) -> None:
+    """A source has stopped if a join misses about as many keys as its silent days would have brought."""
+    if table.definition or table.id in inquiry.checked["freshness"]:
+        return
+    days = dated_days(inquiry, table, column, summed=False)
+    times = [epoch(time) for day in days if (time := utc(day.date))]
+    if len(times) < 2 * FEWEST_DAYS:
+        return
+    pause, silent = max(b - a for a, b in pairwise(times)), inquiry.now.timestamp() - times[-1]
+    due = sum(day.figures["n"] for day in days) / (times[-1] - times[0] + DAY) * (silent - DAY)
+    if silent > 2 * pause + DAY and due / 4 <= lacking <= 2 * due:
+        asset = inquiry.asset_of(table)
+        finding = Finding(
+            kind="stale",
+            asset=asset,
+            clause=f"{asset.table} has had no rows since {days[-1].date}",
+            more=[f"Until then it had some at least every {span(pause)}. It has no freshness limit."],
+            location=asset.file,
+            certain=False,
+            fed_by={asset.id},
+        )
+        inquiry.keep(("stale", asset.id), finding)
+
+
 def _was_loaded_since(check: Run, runs: list[Run]) -> bool:
     return any(run.kind == "build" and run.status == "success" for run in runs[: runs.index(check)])
 
@@ -82,10 +108,5 @@ def _newest(inquiry: Inquiry, asset: Asset) -> float | None:
         return None
     sql = tables.newest(inquiry.pipeline.table(asset), str(clock), asset.details["freshness"].get("filter"))
     rows = inquiry.prober.rows(inquiry.pipeline.address(asset.id), sql)
-    value = rows[0]["loaded_at"] if isinstance(rows, list) else None
-    if isinstance(value, str):
-        with suppress(ValueError):
-            value = datetime.fromisoformat(value)
-    if isinstance(value, datetime):
-        return (value if value.tzinfo else value.replace(tzinfo=UTC)).timestamp()
-    return datetime.combine(value, time.min, UTC).timestamp() if isinstance(value, date) else None
+    newest = utc(rows[0]["loaded_at"]) if isinstance(rows, list) else None
+    return epoch(newest) if newest else None

@@ -10,6 +10,7 @@ from headwater.monitor.causes import sources
 from headwater.monitor.causes.census import Census
 from headwater.monitor.causes.fanouts import MOSTLY, Follow, Verdict
 from headwater.monitor.causes.findings import Concern, Finding, Site, causes_among
+from headwater.monitor.causes.freshness import check_rhythm
 from headwater.monitor.causes.inquiry import Inquiry
 from headwater.monitor.causes.probing import Figures
 from headwater.monitor.causes.results import JoinFacts
@@ -236,6 +237,8 @@ class _Case:
         )
         if join.side == "inner" and not side.keeps_joined and join.node.args.get("kind") != "CROSS":
             finding.undoing = (block.owner, Variation(undone=join))
+        if verdict.is_cause and finding.origin and origin and origin.columns:
+            check_rhythm(self._inquiry, finding.origin, origin.columns[0], self._orphans["kinds"])
         return self._inquiry.keep((finding.kind, join, side.near), finding)
 
     def _weighed(self) -> tuple[list[str], float | None]:

@@ -62,6 +62,15 @@ class Pipeline:
             e for e in edges if e.role in CARRYING_ROLES and (e.downstream_column or "").lower() == column
         ]
 
+    def carriers(self, asset_id: str, column: str) -> set[str]:
+        """Return an asset and all those upstream whose data reaches its column."""
+        places = [(asset_id, column)]
+        for place in places:
+            edges = self.edges_into(*place)
+            above = {(edge.upstream_id or "", (edge.upstream_column or "").lower()) for edge in edges}
+            places += above.difference(places)
+        return {each for each, _ in places}
+
     def table(self, asset: Asset) -> Table:
         if asset.id not in self._tables:
             self._assets.setdefault(asset.id, asset)

@@ -76,9 +76,9 @@ def _explains(root: Finding, symptom: Finding, scope: Scope) -> bool:
     if symptom.kind == "stale":
         return root.kind == "failed_run" and bool(at & symptom.fed_by)
     if root.kind in ("stale", "failed_run"):
-        return (
-            symptom.kind in ("rows_lost", "nulls") and bool(at & symptom.fed_by) and symptom.join is not None
-        )
+        # A load that has stopped leaves gaps downstream, and spoils nothing in its own table.
+        feeders = symptom.fed_by if symptom.join else symptom.fed_by - {symptom.asset.id}
+        return symptom.kind in ("rows_lost", "nulls") and bool(at & feeders)
     if root.kind in ("code_change", "schema_change"):
         is_new_clause = root.asset is symptom.asset
         return (

@@ -1,22 +1,19 @@
 """Checks the tables where a measure begins: their columns, rows, keys, nulls and values."""
 
-from itertools import accumulate
 from statistics import median
-from typing import NamedTuple
 
 from headwater.monitor.amounts import percent
 from headwater.monitor.causes import naming
+from headwater.monitor.causes.days import FEWEST_DAYS, days_of
 from headwater.monitor.causes.findings import Concern, Finding
 from headwater.monitor.causes.inquiry import Inquiry
-from headwater.monitor.causes.probing import Failure, Figures, figures_of
+from headwater.monitor.causes.probing import Failure, Figures
 from headwater.monitor.causes.results import CauseKind
 from headwater.monitor.causes.wording import counted, part_of
 from headwater.sql.probes import tables
 from headwater.sql.probes.keys import key_in
 from headwater.sql.probes.relations import Table
 
-FEWEST_DAYS = 7
-"""It takes this many days to show what has always been so."""
 FEWEST_ROWS = 30
 LEAST_SHIFT = 20
 """A change of unit multiplies values by this much or more, and a good day does not."""
@@ -24,12 +21,6 @@ OUTLIER = 1000
 """Times the mean of the other rows."""
 LEAST_RISE = 0.02
 """In the share of nulls, over the most that the monitor has found normal."""
-
-
-class _Day(NamedTuple):
-    date: str
-    """Where it begins. In a table without times, a stretch of rows stands for a day."""
-    figures: Figures
 
 
 def check_columns(inquiry: Inquiry, table: Table, concern: Concern) -> list[Finding]:
@@ -173,7 +164,7 @@ def new_nulls(inquiry: Inquiry, table: Table, column: str) -> str | None:
     totals = inquiry.totals(table, column, summed=False)
     if totals and (risen := _risen_nulls(inquiry, table, column, totals)):
         return risen
-    days = _days(inquiry, table, column, summed=False)
+    days = days_of(inquiry, table, column, summed=False)
     first = next((at for at, day in enumerate(days) if day.figures["filled"] < day.figures["n"]), 0)
     rows_before, rows_after = (sum(day.figures["n"] for day in part) for part in (days[:first], days[first:]))
     nulls = rows_after - sum(day.figures["filled"] for day in days[first:])
@@ -211,7 +202,7 @@ def _outlier(inquiry: Inquiry, table: Table, column: str, totals: Figures) -> li
 
 
 def _shift(inquiry: Inquiry, table: Table, column: str) -> list[Finding]:
-    days = [day for day in _days(inquiry, table, column, summed=True) if day.figures["filled"]]
+    days = [day for day in days_of(inquiry, table, column, summed=True) if day.figures["filled"]]
     means = [day.figures["weight"] / day.figures["filled"] for day in days]
     for at in range(FEWEST_DAYS, len(days)):
         before, after = means[:at], means[at:]
@@ -230,31 +221,3 @@ def _shift(inquiry: Inquiry, table: Table, column: str) -> list[Finding]:
             finding.more, finding.certain = [f"That is {counted(rows, 'row')}. Has the unit changed?"], False
             return [inquiry.keep(("values", table, column), finding)]
     return []
-
-
-def _days(inquiry: Inquiry, table: Table, column: str, *, summed: bool) -> list[_Day]:
-    """Return the last days' figures, the oldest first. A table's own rows show what has always been so."""
-    pipeline = inquiry.pipeline
-    types = {name: each.type for name, each in pipeline.columns(table.id).items() if not each.pii}
-    stated = str(inquiry.asset_of(table).details.get("loaded_at_field") or "").lower()
-    # A table that is loaded whole has one day of loading, and then its rows' own dates serve.
-    own = naming.clock_among({name: type for name, type in types.items() if not name.startswith("_")})
-    for clock in dict.fromkeys(filter(None, (stated if stated in types else naming.clock_among(types), own))):
-        rows = inquiry.prober.rows(
-            pipeline.address(table.id), tables.days(table, clock, column, summed=summed)
-        )
-        if isinstance(rows, list) and len(rows) > FEWEST_DAYS:
-            figures = ({name: value for name, value in row.items() if name != "on_day"} for row in rows)
-            return [
-                _Day(str(row["on_day"]), figures_of(each)) for row, each in zip(rows, figures, strict=True)
-            ][::-1]
-    if own or (key := naming.counter_among(types)) is None:
-        return []
-    rows = inquiry.prober.rows(
-        pipeline.address(table.id), tables.stretches(table, key, column, summed=summed)
-    )
-    parts = list(map(figures_of, rows)) if isinstance(rows, list) else []
-    starts = accumulate((part["n"] for part in parts), initial=1)
-    return [
-        _Day(f"row {at:,.0f} in the order of {key}", part) for at, part in zip(starts, parts, strict=False)
-    ]

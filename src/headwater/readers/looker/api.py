@@ -1,6 +1,6 @@
 """Fetches an instance's dashboards and Looks, and the explores that no LookML file gave."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 from urllib.parse import quote
 
@@ -122,7 +122,7 @@ class _Instance:
 
     def _asked(self, tile: _Json) -> list[Asked]:
         maker = mapping(tile.get("result_maker"))
-        specs: list[Mapping[str, Any]] = [
+        specs: Sequence[Mapping[str, Any]] = [
             mapping(each.get("query"))
             for each in (tile, mapping(tile.get("look")), maker)
             if each.get("query")
