@@ -22,7 +22,16 @@ MOST_TIMES_THE_SCAN = 12
 MOST_BYTES = 4 * 10**9
 MOST_TIMES_AS_SLOW = 2
 ROUNDS = 7
-SEARCHES = ("claim", "patient_id", "encounter paid amount", "eligibility", "no such thing")
+SEARCHES = (
+    "claim",
+    "patient_id",
+    "encounter paid amount",
+    "eligibility",
+    "no such thing",
+    "laim",
+    "core.patient.id",
+    "medical claim id",
+)
 
 AUDIT = """\
 SELECT downstream_table, downstream_column FROM lineage_edges

@@ -26,6 +26,7 @@ COLUMNS = {
     [
         ("ORDERS", ["marts.orders", "marts.preorders.orders", "marts.orders_daily", "marts.preorders"]),
         ("net amount", ["marts.orders.net_amount"]),
+        ("net_am", ["marts.orders.net_amount"]),
         ("preorders.amount", ["marts.preorders.amount"]),
         ("marts.orders.amount", ["marts.orders.amount", "marts.preorders.amount", "marts.orders.net_amount"]),
         ("each purchase", ["marts.orders"]),
@@ -42,7 +43,7 @@ def test_the_best_hit_is_first(text, first):
     assert [".".join(filter(None, (hit.table, hit.column))) for hit in hits] == first
 
 
-@pytest.mark.parametrize("text", ["order", "rde", "a.order", "orders id", "id", "_"])
+@pytest.mark.parametrize("text", ["order", "rde", "a.order", "orders id", "rde id", "order_i", "id", "_"])
 def test_a_short_list_of_hits_is_the_start_of_the_long_one(text):
     names = [
         f"{schema}.{start}order{end}"

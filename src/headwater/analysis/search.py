@@ -3,16 +3,15 @@
 import heapq
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import islice, repeat
-from operator import itemgetter
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from headwater.analysis.texts import Texts
+from headwater.analysis.texts import STARTS, WHOLE, WITHIN, Texts, closeness
 from headwater.model.assets import Asset, AssetKind, Column, Layer
 
 LONGEST_DESCRIPTION = 2000
@@ -23,7 +22,7 @@ LONGEST_EXCERPT = 200
 
 Match = Literal["name", "alias", "url", "column", "description"]
 _WEIGHTS: dict[Match, int] = {"url": 0, "name": 0, "alias": 1, "column": 1, "description": 4}
-_WHOLE, _STARTS, _WITHIN = 0, 2, 3
+_NO_NODE = -1
 _URL_START = re.compile(r"^(https?://)?(www\.)?")
 _URL_END = re.compile(r"[?#].*")
 
@@ -167,43 +166,54 @@ class Index:
         return _leading(self._texts[kind], words, of, limit)
 
     def _by_column(self, words: list[str], limit: int) -> Iterator[_Found]:
-        texts = self._texts["column"]
-        tables = cache(lambda missing: set(self._names.holding(missing)))
-        closeness = cache(lambda node, missing: _rank("name", self._names.texts[node], list(missing))[0])
-        for position in texts.holding(words[-1:]):
-            (number, term), lower = self._terms["column"][position], texts.texts[position]
-            rank = _rank("column", lower, [word for word in words if word in lower])
-            holders = [(0, node) for node in term.nodes[:limit]]
-            if missing := tuple(word for word in words if word not in lower):
-                nodes = filter(tables(missing).__contains__, term.nodes) if tables(missing) else ()
-                holders = heapq.nsmallest(
-                    limit, ((closeness(node, missing), node) for node in nodes), itemgetter(0)
-                )
-            for count, (place, node) in enumerate(holders):
-                weight = rank[0] + (0 if count < LEADING_NAMESAKES else 2)
-                yield _Found((weight, place, rank[2]), (1, number), "column", term.text, node, term.text)
+        tables = cache(self._names.candidates)
+        named = (self._namesakes(at, words, tables) for at in self._texts["column"].holding(words[-1:]))
+        merged = heapq.merge(*named, key=lambda each: each[:2])
+        return islice((each for each in merged if each.node != _NO_NODE), limit)
+
+    def _namesakes(
+        self, position: int, words: list[str], tables: Callable[[tuple[str, ...], int], set[int]]
+    ) -> Iterator[_Found]:
+        """Yield the columns of one name, the best first. The words that it lacks must be in its table's name.
+
+        Each search through its tables follows a mark with the rank to come, so a merge may never start it.
+        """
+        (number, term), lower = self._terms["column"][position], self._texts["column"].texts[position]
+        weight, _, length = _rank("column", lower, [word for word in words if word in lower])
+        missing = tuple(word for word in words if word not in lower)
+        seen: set[int] = set()
+
+        def found(node: int, close: int) -> _Found:
+            rank = weight + (0 if len(seen) < LEADING_NAMESAKES else 2), close, length
+            return _Found(rank, (1, number), "column", term.text, node, term.text)
+
+        for close in (WHOLE, STARTS, WITHIN) if missing else (WHOLE,):
+            yield found(_NO_NODE, close)
+            nodes: Iterable[int] = term.nodes
+            if missing:
+                nodes = filter(tables(missing, close).__contains__, nodes) if tables(missing, close) else ()
+            for node in nodes:
+                if not missing or (node not in seen and self._names.fits(node, missing, close)):
+                    yield found(node, close)
+                    seen.add(node)
 
 
 def _leading(
     texts: Texts, words: list[str], of: Callable[[int], list[_Found]], limit: int
 ) -> Iterator[_Found]:
-    """Texts come shortest first, so once enough start with the words, only a whole one ranks higher."""
-    for positions, closeness in ((texts.wholes(words), _WHOLE), (texts.holding(words), _STARTS)):
-        good = set()
-        for position in positions:
+    """Texts come shortest first, so the first few of each closeness are the best of it."""
+    places = set()
+    for close in (WHOLE, STARTS, WITHIN):
+        for position in texts.holding(words, close):
             yield from (own := of(position))
-            good |= {each[-2:] for each in own if each.rank[0] <= _WEIGHTS[each.match] + closeness}
-            if len(good) >= limit:
-                break
+            places |= {(each.node, each.column) for each in own}
+            if len(places) >= limit:
+                return
 
 
-def _rank(match: Match, text: str, words: list[str]) -> tuple[int, ...]:
+def _rank(match: Match, text: str, words: list[str]) -> tuple[int, int, int]:
     """A whole name beats the start of one, which beats a part. Then the shorter text wins."""
-    last, parts = text.rpartition(".")[2], re.split(r"[\s._]+", text)
-    is_whole = "_".join(words) == last or words == re.split(r"[\s.]+", text)
-    starts = all(any(part.startswith(word) for part in parts) for word in words)
-    closeness = _WHOLE if is_whole else _STARTS if starts else _WITHIN
-    return _WEIGHTS[match] + closeness, 0, len(text)
+    return _WEIGHTS[match] + closeness(text, words), 0, len(text)
 
 
 def _url_likeness(pasted: str, own: str) -> int | None:

@@ -46,10 +46,10 @@ function likeness(pasted: string, own: string): number | null {
 
 /** A whole name beats the start of one, which beats a part. */
 function closeness(text: string, words: string[]): number {
-  const parts = text.split(/[\s._]+/);
+  const joined = `_${text.replace(/[\s.]+/g, "_")}`;
   const whole =
     words.join("_") === text.split(".").at(-1) || words.join(" ") === text.replace(/[\s.]+/g, " ");
-  return whole ? 0 : words.every((word) => parts.some((part) => part.startsWith(word))) ? 2 : 3;
+  return whole ? 0 : words.every((word) => joined.includes(`_${word}`)) ? 2 : 3;
 }
 
 /** Among equals, the shorter text wins. */
