@@ -23,14 +23,8 @@ MOST_BYTES = 4 * 10**9
 MOST_TIMES_AS_SLOW = 2
 ROUNDS = 7
 SEARCHES = (
-    "claim",
-    "patient_id",
-    "encounter paid amount",
-    "eligibility",
-    "no such thing",
-    "laim",
-    "core.patient.id",
-    "medical claim id",
+    *("claim", "patient_id", "encounter paid amount", "eligibility", "no such thing"),
+    *("laim", "core.patient.id", "medical claim id"),
 )
 
 AUDIT = """\

@@ -80,7 +80,7 @@ if TYPE_CHECKING:
     from headwater.project import post_diff as post_diff
     from headwater.project import pull_request as pull_request
     from headwater.project.events import Receipt as Receipt
-    from headwater.project.events import post_events as post_events
+    from headwater.project.posting import post_events as post_events
     from headwater.project.recording import Recording as Recording
     from headwater.project.recording import record as record
     from headwater.project.upkeep import Copied as Copied
@@ -162,7 +162,8 @@ _HOMES = {
         "post_diff",
         "pull_request",
     ),
-    "headwater.project.events": ("Receipt", "post_events"),
+    "headwater.project.events": ("Receipt",),
+    "headwater.project.posting": ("post_events",),
     "headwater.project.recording": ("Recording", "record"),
     "headwater.project.upkeep": ("Copied", "Pruned"),
     "headwater.sql": ("Lineage", "sql_lineage"),

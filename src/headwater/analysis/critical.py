@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Mapping
 
 from headwater.analysis.hops import Hops, is_table
-from headwater.analysis.overview import MOST_CRITICAL, Reach, reach_of
+from headwater.analysis.overview import MOST_CRITICAL
+from headwater.analysis.reach import Reach, reach_of
 from headwater.model.assets import Asset
 
 

@@ -9,6 +9,7 @@ from typing import Any, get_args
 from headwater.model.assets import Asset, AssetKind, DbtNode, Layer
 from headwater.model.errors import HeadwaterError, did_you_mean
 from headwater.model.graph import Graph
+from headwater.model.owners import parts_of
 from headwater.model.targets import lookup_key, lookup_keys
 
 _Method = Callable[[Asset, str], bool]
@@ -213,8 +214,7 @@ def _version_state(node: DbtNode) -> str:
 
 def _owner_names(asset: Asset) -> Iterator[str]:
     for owner in asset.owners:
-        name, _, address = owner.partition("<")
-        yield from filter(None, (owner, name.strip(), address.rstrip(">")))
+        yield from (owner, *parts_of(owner))
 
 
 def _config_method(keys: list[str]) -> _Method:

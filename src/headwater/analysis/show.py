@@ -28,6 +28,8 @@ class Code(Struct, frozen=True, kw_only=True):
     sql: str
     template: str | None
     """The text of `file`, where `sql` was compiled from it."""
+    stands_in: bool = False
+    """headwater wrote it for a definition in another language. Only the columns that it reads are true."""
 
 
 class TestResult(Struct, frozen=True, kw_only=True):
@@ -131,7 +133,14 @@ def _deprecated(graph: Graph, asset: Asset, columns: list[Column]) -> list[Depre
 def _code(graph: Graph, asset: Asset) -> list[Code]:
     facts = ((script.input, graph.script(script)) for script in asset.scripts)
     return [
-        Code(input=name, file=fact.file, dialect=fact.dialect, sql=fact.sql, template=fact.template)
+        Code(
+            input=name,
+            file=fact.file,
+            dialect=fact.dialect,
+            sql=fact.sql,
+            template=fact.template,
+            stands_in=fact.generated and not asset.relation,
+        )
         for name, fact in facts
         if fact is not None
     ]

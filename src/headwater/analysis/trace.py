@@ -52,7 +52,7 @@ class Trace(Struct, frozen=True, kw_only=True):
     """The loaders and other jobs that write assets on the path, by the asset's id."""
 
 
-class _Place(NamedTuple):
+class Place(NamedTuple):
     id: str
     column: str | None
     guessed: bool = False
@@ -65,12 +65,12 @@ def trace(
     """Follow a column's `value` edges, with `rows` its `rows` edges too, or an asset's `table` edges."""
     if depth is not None and depth < 0:
         raise HeadwaterError(f"the depth is {depth}. Give a number of hops, 0 or more.")
-    walk = _Walk(graph, target, "down" if down else "up", rows)
+    walk = Walk(graph, target, "down" if down else "up", rows)
     walk.run(depth)
     return walk.answer()
 
 
-class _Walk:
+class Walk:
     def __init__(self, graph: Graph, target: Target, direction: Direction, rows: bool) -> None:
         self.graph = graph
         self.target = target
@@ -79,7 +79,7 @@ class _Walk:
         self.rows = rows and self.by_column
         kinds: list[EdgeKind] | None = None if self.by_column else ["table"]
         self.around = Surroundings(graph, direction, kinds)
-        self.start = _Place(target.asset.id, target.column.name if target.column else None)
+        self.start = Place(target.asset.id, target.column.name if target.column else None)
         self.siblings: list[Edge] = []
         if direction == "down" and target.column:
             self.siblings = sibling_edges(graph, target.asset, target.column.name)
@@ -114,7 +114,7 @@ class _Walk:
             self.edges[position] = edge
         return position
 
-    def _record(self, place: _Place, hops: int, stop: Stop | None, taken: list[int]) -> None:
+    def _record(self, place: Place, hops: int, stop: Stop | None, taken: list[int]) -> None:
         if earlier := self.nodes.get(place[:2]):
             # An asset can be reached both for certain and by a guess.
             hops, taken = earlier.hops, sorted({*earlier.edges, *taken})
@@ -124,18 +124,18 @@ class _Walk:
         if self.direction == "down" and place.column is not None:
             self.other_uses += self._unfollowed(place)
 
-    def _steps(self, place: _Place) -> Iterator[tuple[Edge, _Place]]:
+    def _steps(self, place: Place) -> Iterator[tuple[Edge, Place]]:
         far, up = self.around.far, self.direction == "up"
         tables = self.around.edges(place.id, None, "table")
         # Going up by rows, a table matters through its own joins and filters, not through all that it reads.
         if place.column is None and (place.guessed or not self.rows or not up):
             for edge in tables:
                 edge = replace(edge, certain=False) if place.guessed else edge
-                yield edge, _Place(far(edge)[0], None, place.guessed)
+                yield edge, Place(far(edge)[0], None, place.guessed)
             return
         known = self._column_edges(place)
         for edge in known:
-            yield edge, _Place(*far(edge))
+            yield edge, Place(*far(edge))
         linked = {far(edge)[0] for edge in known if edge.kind == "value" or not up}
         # Going up, a column that has edges is explained by them, and `unknown` tells of any doubt.
         explained = up and bool(linked)
@@ -144,12 +144,12 @@ class _Walk:
             if other in linked or other == place.id:
                 continue
             if not explained and self.around.may_carry_any_column(edge):
-                yield replace(edge, certain=False), _Place(other, None, guessed=True)
+                yield replace(edge, certain=False), Place(other, None, guessed=True)
             elif up and self.rows and not self.around.kinds_beside(edge) & {"value", "rows"}:
                 # It is read for its rows alone, as by `count(*)`.
-                yield edge, _Place(other, None)
+                yield edge, Place(other, None)
 
-    def _column_edges(self, place: _Place) -> list[Edge]:
+    def _column_edges(self, place: Place) -> list[Edge]:
         edges = list(self.around.edges(place.id, place.column, "value")) if place.column is not None else []
         if self.rows:
             edges += self.around.edges(place.id, place.column if self.direction == "down" else None, "rows")
@@ -157,14 +157,14 @@ class _Walk:
             edges += (edge for edge in self.siblings if self.rows or edge.kind == "value")
         return edges
 
-    def _unfollowed(self, place: _Place) -> list[Edge]:
+    def _unfollowed(self, place: Place) -> list[Edge]:
         edges = list(self.around.edges(place.id, place.column, "mention"))
         if not self.rows:
             edges += self.around.edges(place.id, place.column, "rows")
             edges += (edge for edge in self.siblings if place == self.start and edge.kind == "rows")
         return edges
 
-    def _stop(self, place: _Place, steps: list[tuple[Edge, _Place]]) -> Stop | None:
+    def _stop(self, place: Place, steps: list[tuple[Edge, Place]]) -> Stop | None:
         if self.direction == "down":
             return None if steps else "no_value" if place.column and self._unfollowed(place) else "unread"
         asset = self.around.assets[place.id]

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from headwater.analysis.siblings import sibling_edges
 from headwater.analysis.surroundings import Direction
 from headwater.analysis.targets import Target
-from headwater.analysis.trace import Stop, _Place, _Walk
+from headwater.analysis.trace import Place, Stop, Walk
 from headwater.analysis.unknowns import Unknown, unknown_asset
 from headwater.analysis.writers import Writer, writers_of
 from headwater.model.assets import Asset, Column
@@ -70,7 +70,7 @@ def ways(graph: Graph, asset: Asset) -> Ways:
     )
 
 
-class _Hops(_Walk):
+class _Hops(Walk):
     """Asks the walk itself for each hop, so that the two can't come to differ."""
 
     def __init__(self, graph: Graph, asset: Asset, direction: Direction) -> None:
@@ -79,15 +79,15 @@ class _Hops(_Walk):
 
     def side(self, names: Iterable[str], with_siblings: Iterable[str]) -> Side:
         asset = self.target.asset
-        columns = {name: self._way(_Place(asset.id, name)) for name in names}
-        whole = self._way(_Place(asset.id, None, guessed=True))
+        columns = {name: self._way(Place(asset.id, name)) for name in names}
+        whole = self._way(Place(asset.id, None, guessed=True))
         starts = {}
         for name in with_siblings:
-            self.start, self.siblings = _Place(asset.id, name), sibling_edges(self.graph, asset, name)
+            self.start, self.siblings = Place(asset.id, name), sibling_edges(self.graph, asset, name)
             starts[name] = self._way(self.start)
         return Side(columns=columns, starts=starts, whole=whole)
 
-    def _way(self, place: _Place) -> Way:
+    def _way(self, place: Place) -> Way:
         steps = list(self._steps(place))
         unfollowed = self._unfollowed(place) if self.direction == "down" and place.column is not None else []
         return Way(_light(edge for edge, _ in steps), self._stop(place, steps), _light(unfollowed))

@@ -7,7 +7,7 @@ from msgspec import Struct
 from headwater.model.assets import Asset
 from headwater.model.graph import Graph
 from headwater.model.jobs import Job
-from headwater.model.runs import Run
+from headwater.model.runs import Run, start_of
 from headwater.model.targets import lookup_key, lookup_keys
 
 MOST_PARENTS = 4
@@ -142,11 +142,7 @@ def _deciding_run(jobs: list[JobState]) -> Run | None:
     for job in jobs:
         if (
             (run := job.last_run)
-            and (deciding is None or _start(run) > (deciding.ended_at or _start(deciding)))
+            and (deciding is None or start_of(run) > (deciding.ended_at or start_of(deciding)))
         ) or (run and deciding and deciding.status == run.status == "failed" and not deciding.message):
             deciding = run
     return deciding
-
-
-def _start(run: Run) -> str:
-    return run.started_at or run.ended_at or ""

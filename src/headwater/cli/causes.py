@@ -6,8 +6,9 @@ from headwater.cli.layout import aligned, cells, heading, paragraph, the_rest
 from headwater.cli.terminal import Line, Span
 from headwater.cli.trace import unknown_lines
 from headwater.export.findings import by_asset, is_consumer
-from headwater.export.text import counted, listed, one_line, place_name, printable, shorten, spelled
+from headwater.export.text import one_line, printable, shorten
 from headwater.export.wording import NO_OWNER
+from headwater.model.wording import counted, listed, place_name, spelled
 from headwater.project import Cause, Step, Why
 
 MOST_CAUSES = 8

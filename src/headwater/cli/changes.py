@@ -9,8 +9,9 @@ from headwater.cli.terminal import Line
 from headwater.cli.trace import unknown_lines
 from headwater.export.changes import ToldChange, told_changes, versions
 from headwater.export.excerpts import excerpts
-from headwater.export.text import counted, listed, place_name, shorten, spelled
+from headwater.export.text import shorten
 from headwater.export.wording import WARNINGS, what_changed
+from headwater.model.wording import counted, listed, place_name, spelled
 from headwater.project import Caution, Change, Diff
 
 MOST_ASSETS = 40

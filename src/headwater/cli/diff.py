@@ -8,8 +8,8 @@ import typer
 from headwater.cli import terminal
 from headwater.cli.gates import AllowUnknown, FailOn, Form, Format, enforce
 from headwater.cli.options import Debug, Full, Json, Store, chosen_form, open_project
-from headwater.export.text import counted
 from headwater.model.errors import HeadwaterError
+from headwater.model.wording import counted
 
 if TYPE_CHECKING:
     from headwater.project import Diff, PullRequest

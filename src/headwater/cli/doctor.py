@@ -7,7 +7,7 @@ import typer
 from headwater.cli import terminal
 from headwater.cli.layout import aligned, paragraph
 from headwater.cli.options import Debug, Json, Store, open_project
-from headwater.export.text import counted
+from headwater.model.wording import counted
 
 _STYLES = {"ok": "green", "warning": "yellow", "failed": "bold red"}
 

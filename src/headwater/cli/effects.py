@@ -4,8 +4,9 @@ from headwater.cli.layout import aligned, heading, paragraph, the_rest
 from headwater.cli.terminal import Line
 from headwater.cli.trace import unknown_lines
 from headwater.export.findings import AffectedAsset, Finding, by_asset, gravest_first, is_check, is_consumer
-from headwater.export.text import listed, one_line, shorten, spelled
+from headwater.export.text import one_line, shorten
 from headwater.export.wording import NO_OWNER, VERDICTS, caveat, proposal, tallies
+from headwater.model.wording import listed, spelled
 from headwater.project import Diff, Impact
 
 MOST_ASSETS = 25

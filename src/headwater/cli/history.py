@@ -10,7 +10,9 @@ from headwater.cli import terminal
 from headwater.cli.layout import aligned, heading, paragraph, the_rest
 from headwater.cli.options import Debug, Full, Json, Store, open_project
 from headwater.cli.terminal import Line
-from headwater.export.text import counted, listed, one_line, place_name, shorten, spelled
+from headwater.export.text import one_line, shorten
+from headwater.model.times import second
+from headwater.model.wording import counted, listed, place_name, spelled
 
 if TYPE_CHECKING:
     from headwater.project import HistoryEvent
@@ -65,7 +67,7 @@ def history(
 def _revision(events: "list[HistoryEvent]", full: bool) -> list[Line]:
     first = events[0]
     inputs = f", from {listed(first.inputs, None if full else MOST_INPUTS)}" if first.inputs else ""
-    lines = heading(f"{first.at[:19]}Z  revision {first.revision}{inputs}")
+    lines = heading(f"{second(first.at)}  revision {first.revision}{inputs}")
     created = Counter(event.kind for event in events if event.change == "created")
     if not full and created.total() > MOST_EVENTS:
         kinds = ", ".join(counted(count, kind) for kind, count in created.most_common())

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from headwater.cli.layout import aligned, heading, paragraph, the_rest
 from headwater.cli.terminal import Line
-from headwater.export.text import counted, listed, place_name, spelled
 from headwater.model.alerts import Alert
 from headwater.model.incidents import Incident
 from headwater.model.times import minute
+from headwater.model.wording import counted, listed, place_name, spelled
 
 if TYPE_CHECKING:
     from headwater.project import IncidentDetails, Round, Series
@@ -57,7 +57,7 @@ def round_lines(round: "Round", *, full: bool) -> list[Line]:
 def tally(incidents: Sequence[Incident]) -> str:
     muted = sum(each.state == "muted" for each in incidents)
     standing = sum(each.is_live for each in incidents) - muted
-    words = f"{counted(standing, 'open incident')}" if standing else "No open incidents"
+    words = counted(standing, "open incident") if standing else "No open incidents"
     return f"{words}, {muted:,} muted" if muted else words
 
 

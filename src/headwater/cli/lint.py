@@ -13,7 +13,7 @@ from headwater.cli import terminal
 from headwater.cli.layout import aligned, heading, paragraph, the_rest
 from headwater.cli.options import Debug, Exclude, Full, Json, Store, chosen_form, open_project
 from headwater.cli.terminal import Line
-from headwater.export.text import counted, listed
+from headwater.model.wording import counted, listed
 
 if TYPE_CHECKING:
     from headwater.project import LintReport

@@ -7,7 +7,7 @@ import typer
 
 from headwater.cli import terminal
 from headwater.cli.layout import aligned
-from headwater.cli.options import Debug, Json, Store, open_project
+from headwater.cli.options import Debug, Exclude, Json, Store, open_project
 
 _COVERAGE_WORDS = {"partial": "partly analysed", "unknown": "not analysed"}
 
@@ -20,10 +20,7 @@ def ls(
             metavar="[SELECTOR]...", help="Such as +orders, tag:finance,layer:mart or source:crm+2."
         ),
     ] = None,
-    exclude: Annotated[
-        list[str] | None,
-        typer.Option("--exclude", metavar="SELECTOR", help="Leave these assets out. May be repeated."),
-    ] = None,
+    exclude: Exclude = None,
     json: Json = False,
     store: Store = None,
     debug: Debug = False,

@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING
 
 from headwater.cli.layout import aligned, heading, paragraph
 from headwater.cli.terminal import Line, Span
-from headwater.export.pii_report import UNTYPED, key_text, second
-from headwater.export.text import counted, listed, place_name, shorten, spelled
+from headwater.export.pii_report import UNTYPED, key_text
+from headwater.export.text import shorten
 from headwater.export.wording import NO_OWNER
+from headwater.model.times import second
+from headwater.model.wording import counted, listed, place_name, spelled
 
 if TYPE_CHECKING:
     from headwater.project import PiiHit, PiiReport, StoredCopy

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from headwater.cli.layout import heading, paragraph, the_rest
 from headwater.cli.terminal import Line
-from headwater.export.text import counted
+from headwater.model.wording import counted
 
 if TYPE_CHECKING:
     from headwater.model.problems import Problem

@@ -7,7 +7,7 @@ import typer
 from headwater.cli import terminal
 from headwater.cli.layout import aligned
 from headwater.cli.options import Debug, Json, Store, open_project
-from headwater.export.text import counted
+from headwater.model.wording import counted
 
 
 def query(

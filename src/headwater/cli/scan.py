@@ -10,8 +10,8 @@ from headwater.cli.options import Debug, Full, Json, Store, Strict, command_line
 from headwater.cli.problems import problem_lines, uncompiled_warning
 from headwater.cli.progress import shown_progress
 from headwater.cli.summary import summary_lines
-from headwater.export.text import counted
 from headwater.model.times import minute
+from headwater.model.wording import counted
 
 
 def scan(

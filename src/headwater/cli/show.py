@@ -12,8 +12,9 @@ from headwater.cli.layout import aligned, heading, paragraph, the_rest
 from headwater.cli.options import Debug, Full, Json, Store, Target, open_project
 from headwater.cli.terminal import Line, Span
 from headwater.cli.trace import unknown_lines
-from headwater.export.text import counted, one_line, place_name, printable, shorten
+from headwater.export.text import one_line, printable, shorten
 from headwater.model.times import minute
+from headwater.model.wording import counted, place_name
 
 if TYPE_CHECKING:
     from headwater.model.assets import Column
@@ -32,6 +33,7 @@ _COVERAGE = {
     "table": ("known by table only", ""),
     "unknown": ("not analysed; known by table only", "yellow"),
 }
+_STAND_IN = "headwater wrote this SQL to follow the columns. It may compute other values than the original."
 _STATUS_STYLES = {"success": "green", "warning": "yellow", "failed": "bold red"}
 
 
@@ -242,6 +244,7 @@ def _code_lines(code: "Code", full: bool) -> list[Line]:
     numbered = [[(f"  {number:>{digits}}  ", "dim"), (line, "")] for number, line in enumerate(kept, 1)]
     return [
         *heading(f"Code ({code.file})" if code.file else "Code"),
+        *(paragraph(_STAND_IN, "dim", indent=2) if code.stands_in else ()),
         *numbered,
         *the_rest(len(text) - len(kept)),
     ]

@@ -14,7 +14,7 @@ from headwater.cli.options import Debug, Json, Strict, UnusedStore
 from headwater.cli.problems import problem_lines
 from headwater.cli.terminal import Line
 from headwater.cli.tree import Branch, draw
-from headwater.export.text import place_name
+from headwater.model.wording import place_name
 
 if TYPE_CHECKING:
     from headwater.model.edges import Edge

@@ -7,7 +7,7 @@ import typer
 from headwater.cli import terminal
 from headwater.cli.layout import paragraph
 from headwater.cli.options import Debug, Json, Settings, Store, open_project
-from headwater.export.text import counted
+from headwater.model.wording import counted
 
 store = typer.Typer(
     name="store", help="Copy a store, or trim it.", rich_markup_mode=None, no_args_is_help=True

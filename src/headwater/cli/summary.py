@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from headwater.cli.layout import paragraph
 from headwater.cli.terminal import Line
-from headwater.export.text import counted
+from headwater.model.wording import counted
 
 if TYPE_CHECKING:
     from headwater.project import InputStatus, ScanResult

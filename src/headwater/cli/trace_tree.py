@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 from headwater.cli.formulas import clauses, remarks, steps
 from headwater.cli.terminal import Line, Span
 from headwater.cli.tree import Branch
-from headwater.export.text import one_line, place_name, shorten
+from headwater.export.text import one_line, shorten
 from headwater.model.edges import Edge
+from headwater.model.wording import place_name
 
 if TYPE_CHECKING:
     from headwater.project import AssetSummary, Trace, TraceNode

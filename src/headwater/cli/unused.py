@@ -11,7 +11,7 @@ from headwater.cli import terminal
 from headwater.cli.layout import aligned, heading, paragraph
 from headwater.cli.options import Debug, Exclude, Full, Json, Store, open_project
 from headwater.cli.terminal import Line, Span
-from headwater.export.text import counted, listed, place_name, spelled
+from headwater.model.wording import counted, listed, place_name, spelled
 
 if TYPE_CHECKING:
     from headwater.project import Idle, LogSpan, UnusedReport

@@ -12,8 +12,8 @@ from headwater.export.findings import by_asset, gravest_first, is_consumer
 from headwater.export.items import LONGEST_FORMULA, asset_item, at, summary, unknown_text
 from headwater.export.markdown import code, codes, fenced, folded, prose
 from headwater.export.mermaid import flowchart
-from headwater.export.text import place_name
 from headwater.export.wording import VERDICTS, WARNINGS, what_changed
+from headwater.model.wording import place_name
 
 # GitHub takes 65,536 characters. No way of counting them gives more than the bytes.
 MOST_BYTES = 60_000

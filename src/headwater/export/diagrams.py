@@ -4,9 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from headwater.export.mermaid import label
-from headwater.export.text import one_line, printable, spelled
+from headwater.export.text import one_line, printable
 from headwater.model.assets import Asset, Layer
 from headwater.model.edges import CARRYING_ROLES, Edge
+from headwater.model.wording import spelled
 
 MERMAID_ARROWS = 500
 MERMAID_CHARACTERS = 50_000

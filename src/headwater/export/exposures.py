@@ -9,8 +9,7 @@ from headwater.analysis.dashboards import nameable_node, nearest_in_dbt
 from headwater.export.text import JINJA_START
 from headwater.model.assets import Asset, DbtNode
 from headwater.model.graph import Graph
-
-_OWNER = re.compile(r"(.*?)\s*<([^<>]+)>")
+from headwater.model.owners import parts_of
 
 
 def exposures(graph: Graph, assets: Sequence[Asset]) -> str:
@@ -68,9 +67,9 @@ def _reference(node: DbtNode, *, with_package: bool) -> str:
 
 def _owner(dashboard: Asset) -> dict[str, str | None]:
     """dbt takes one owner, and refuses an exposure without any."""
-    owner = next(iter(dashboard.owners), "Unknown")
-    if both := _OWNER.fullmatch(owner):
-        return {"name": _text(both[1] or both[2]), "email": _text(both[2])}
+    owner, *address = parts_of(next(iter(dashboard.owners), "Unknown"))
+    if address:
+        return {"name": _text(owner), "email": _text(address[0])}
     return {"email" if "@" in owner[1:] else "name": _text(owner)}
 
 

@@ -5,8 +5,8 @@ from headwater.analysis.impact.results import Impact
 from headwater.analysis.unknowns import Unknown
 from headwater.export.findings import AffectedAsset, Finding
 from headwater.export.markdown import code, codes, prose
-from headwater.export.text import spelled
 from headwater.export.wording import NO_OWNER, caveat, tallies
+from headwater.model.wording import spelled
 
 MOST_COLUMNS = 6
 MOST_OWNERS = 6

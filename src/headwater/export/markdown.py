@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from headwater.export.text import one_line, printable, shorten
+from headwater.model.wording import listed
 
 LONGEST_NAME = 300
 LONGEST_SENTENCE = 600
@@ -38,9 +39,7 @@ def prose(text: str, most: int | None = LONGEST_SENTENCE) -> str:
 
 
 def codes(names: Sequence[str], most: int | None = None) -> str:
-    shown = names if most is None or len(names) <= most + 1 else names[:most]
-    rest = f" and {len(names) - len(shown):,} more" if len(shown) < len(names) else ""
-    return ", ".join(map(code, shown)) + rest
+    return listed([code(name) for name in names], most)
 
 
 def fenced(lines: Sequence[str], language: str, indent: str = "") -> str:

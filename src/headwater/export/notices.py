@@ -8,12 +8,13 @@ import msgspec
 from headwater.analysis.impact.results import Impact
 from headwater.export.findings import by_asset, gravest_first
 from headwater.export.markdown import code, prose
-from headwater.export.text import counted, listed, one_line, place_name, printable, shorten, spelled
+from headwater.export.text import one_line, printable, shorten
 from headwater.export.ticket import impact_ticket
 from headwater.export.wording import VERDICTS, proposal
 from headwater.model.alerts import Message
 from headwater.model.incidents import Incident
 from headwater.model.times import minute
+from headwater.model.wording import counted, listed, place_name, spelled
 
 MOST_LISTED = 15
 MOST_IMPACTED = 200

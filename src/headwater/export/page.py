@@ -1,15 +1,14 @@
 """The lineage page: three tables and a graph, for a wiki or a README."""
 
 from collections import Counter
-from collections.abc import Sequence
 
 from headwater.analysis.outline import Entry, Origin, Outline
 from headwater.export.diagrams import Arrow, Box, mermaid
 from headwater.export.links import app_link, link
 from headwater.export.markdown import code, codes, fenced, prose, table
-from headwater.export.text import counted, spelled
 from headwater.export.wording import NO_OWNER
 from headwater.model.assets import Asset
+from headwater.model.wording import counted, listed, spelled
 
 REVIEWED = "Last reviewed:"
 MOST_NAMED = 5
@@ -46,11 +45,6 @@ def page(outline: Outline, *, app_url: str, owner: str | None, review: str) -> s
     return "\n\n".join(blocks) + "\n"
 
 
-def _some(items: Sequence[str], most: int = MOST_NAMED) -> str:
-    shown = items if len(items) <= most + 1 else [*items[:most], f"and {len(items) - most:,} more"]
-    return ", ".join(shown)
-
-
 def _sources(entry: Entry) -> str:
     tables: dict[str, list[Asset]] = {}
     for origin in entry.origins:
@@ -59,7 +53,7 @@ def _sources(entry: Entry) -> str:
         codes([each.table for each in own]) if len(own) < 3 else f"{code(name)} ({len(own):,} tables)"
         for name, own in tables.items()
     ]
-    return _some(named) or "not known"
+    return listed(named, MOST_NAMED) or "not known"
 
 
 def _vias(entry: Entry) -> str:
@@ -94,7 +88,7 @@ def _consumers(entry: Entry, app_url: str) -> str:
         for each in entry.consumers
     ]
     tables = f"{counted(entry.tables_below, 'table')} built on it" if entry.tables_below else ""
-    return "; ".join(filter(None, (_some(named), tables))) or "none is known"
+    return "; ".join(filter(None, (listed(named, MOST_NAMED), tables))) or "none is known"
 
 
 def _owners(entry: Entry) -> str:

@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from headwater.analysis.pii.results import PersonKey, PiiHit, PiiReport, StoredCopy
 from headwater.export.csv import cell
 from headwater.export.markdown import code, prose, table
-from headwater.export.text import counted, place_name
 from headwater.export.wording import NO_OWNER
+from headwater.model.times import second
+from headwater.model.wording import counted, place_name
 
 UNTYPED = "no type"
 
@@ -42,10 +43,6 @@ def key_text(key: PersonKey) -> str:
 
 def path_text(hit: PiiHit) -> str:
     return " > ".join(place_name(hop.table, hop.column) for hop in hit.path)
-
-
-def second(time: str | None) -> str:
-    return f"{time[:19]}Z" if time else "never"
 
 
 def pii_csv(report: PiiReport) -> str:

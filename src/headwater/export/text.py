@@ -1,13 +1,10 @@
-"""Makes names, counts and users' text fit on a line."""
+"""Makes users' text fit on a line."""
 
 import re
-from collections.abc import Sequence
 
 # Control characters, and those that reorder or break the text around them.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 JINJA_START = re.compile(r"\{(?=[{%#])")
-_NOUNS = {"ml": "ML model", "api": "API", "semantic_model": "semantic model"}
-_IRREGULAR_PLURALS = {"query": "queries"}
 
 
 def printable(text: str, *, lines: bool = False) -> str:
@@ -23,23 +20,3 @@ def one_line(text: str) -> str:
 
 def shorten(text: str, most: int | None) -> str:
     return text if most is None or len(text) <= most else text[: most - 4].rstrip() + " ..."
-
-
-def spelled(noun: str) -> str:
-    return _NOUNS.get(noun, noun)
-
-
-def counted(count: int, noun: str) -> str:
-    noun = spelled(noun)
-    return f"{count:,} {noun if count == 1 else _IRREGULAR_PLURALS.get(noun, f'{noun}s')}"
-
-
-def place_name(table: str, column: str | None) -> str:
-    return table if column is None else f"{table}.{column}"
-
-
-def listed(names: Sequence[str], most: int | None) -> str:
-    """Join the first few names, and count the others."""
-    if most is None or len(names) <= most + 1:
-        return ", ".join(names)
-    return f"{', '.join(names[:most])} and {len(names) - most:,} more"

@@ -7,8 +7,8 @@ from headwater.analysis.impact.results import Impact
 from headwater.export.findings import AffectedAsset, by_asset, gravest_first, is_check, is_consumer
 from headwater.export.items import asset_item, asset_title, at, finding_text, summary, unknown_text
 from headwater.export.markdown import code, codes, folded, prose
-from headwater.export.text import listed
 from headwater.export.wording import NO_OWNER, VERDICTS, proposal
+from headwater.model.wording import listed
 
 MOST_FINDINGS = 3
 MOST_EARLIER_STEPS = 6

@@ -2,7 +2,7 @@
 
 from headwater.analysis.diff.results import Change, Diff
 from headwater.analysis.impact.results import Counts, Effect, Impact, Verdict
-from headwater.export.text import counted, place_name, spelled
+from headwater.model.wording import counted, place_name, spelled
 
 VERDICTS: dict[Verdict, str] = {
     "safe": "Safe",

@@ -9,6 +9,7 @@ from headwater.link.evidence import stated
 from headwater.model.errors import did_you_mean
 from headwater.model.facts import AssetFact, EdgeFact
 from headwater.model.problems import Problem
+from headwater.model.wording import listed
 
 MOST_NAMED = 4
 
@@ -83,9 +84,8 @@ def _broken(said: EdgeFact, source: Entity, place: str | None) -> Problem:
 
 
 def _outdated(input: str, fact: AssetFact, names: list[str]) -> Problem:
-    more = f" and {len(names) - MOST_NAMED} more" if len(names) > MOST_NAMED else ""
     message = (
-        f"{input} has edges for {', '.join(names[:MOST_NAMED])}{more}, "
+        f"{input} has edges for {listed(names, MOST_NAMED)}, "
         "which the catalog or the code does not have, so they are left out. Renew the one that is older."
     )
     return Problem("stale_artifact", None, fact.file, message)

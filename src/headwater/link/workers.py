@@ -17,6 +17,7 @@ from typing import IO
 
 from msgspec import msgpack
 
+from headwater.link.children import start_child
 from headwater.link.garbage import OFTEN, SELDOM, Sweeper
 from headwater.link.tasks import Outcome, Task, bind, failed
 
@@ -48,14 +49,7 @@ def _receive(pipe: IO[bytes]) -> bytes:
 
 class _Worker:
     def __init__(self) -> None:
-        path = os.pathsep.join(filter(None, sys.path))
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", PROGRAM],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=os.environ | {"PYTHONPATH": path},
-        )
+        self._process = start_child(PROGRAM, stderr=subprocess.DEVNULL)
         self.started = False
 
     def bind(self, tasks: Sequence[Task]) -> list[Outcome]:

@@ -25,3 +25,7 @@ class Run(Struct, frozen=True, kw_only=True):
     rows: int | None = None
     """The rows that a build wrote, or that a freshness check found."""
     url: str | None = None
+
+
+def start_of(run: Run) -> str:
+    return run.started_at or run.ended_at or ""

@@ -28,3 +28,8 @@ def epoch(time: str) -> float:
 def minute(time: str) -> str:
     """Word a time for people."""
     return f"{time[:16].replace('T', ' ')} UTC"
+
+
+def second(time: str | None) -> str:
+    """Word a time for a record, which may be copied back into a command."""
+    return f"{time[:19]}Z" if time else "never"

@@ -3,6 +3,7 @@
 import re
 
 from headwater.model.errors import HeadwaterError
+from headwater.model.wording import counted
 
 _UNITS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400, "week": 604_800}
 _DURATION = re.compile(r"(\d{1,9}(?:\.\d{1,9})?)\s*([a-z]+)")
@@ -47,7 +48,7 @@ def number(value: float) -> str:
 
 
 def rows(count: float) -> str:
-    return f"{round(count):,} row{'s' * (round(count) != 1)}"
+    return counted(count, "row")
 
 
 def percent(fraction: float) -> str:

@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Sequence
 from typing import get_args
 
-from headwater.analysis.impact.findings import Findings, distinct
+from headwater.analysis.impact.findings import Findings
 from headwater.analysis.impact.readers import Readers
 from headwater.analysis.impact.results import Affected
 from headwater.analysis.impact.values import Changed, follow_values, reason_of
 from headwater.model.assets import Asset, Layer
 from headwater.model.graph import Graph
 from headwater.model.incidents import Exposed, Finding
+from headwater.model.owners import distinct
 
 _LAYERS = get_args(Layer)[::-1]
 _KINDS = ("dashboard", "sync", "export", "application", "ml", "notebook", "query", "chart", "metric")
@@ -58,9 +59,7 @@ class Exposure:
         )
         owners = [owner for asset in faulty for owner in asset.owners]
         owners += (owner for entry in affected if entry.layer == "consumer" for owner in entry.owners)
-        # A bare address gives way to the same one with a name, which takes its place in the order.
-        named = {owner.rpartition("<")[2].rstrip(">").lower(): owner for owner in reversed(distinct(owners))}
-        return tuple(dict.fromkeys(named[owner.rpartition("<")[2].rstrip(">").lower()] for owner in owners))
+        return tuple(distinct(owners))
 
     def _follow(self, asset_id: str, columns: tuple[str, ...], breaks: bool) -> dict[str, list[Affected]]:
         findings = Findings(self.graph)

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from headwater.analysis.overview import MOST_CRITICAL, reach_of
+from headwater.analysis.overview import MOST_CRITICAL
+from headwater.analysis.reach import reach_of
 from headwater.analysis.selection import select
 from headwater.model.assets import Asset
 from headwater.model.errors import HeadwaterError

@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from headwater.model.errors import HeadwaterError
 from headwater.model.incidents import Gravity
+from headwater.model.owners import parts_of
 
-_NAMED = re.compile(r"(.*?)\s*<([^<>]*)>")
 ADDRESS = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]+@[\w-]+(?:\.[\w-]+)*")
 
 
@@ -68,10 +68,9 @@ def _routes(channel: Channel, owners: Sequence[str]) -> list[Route]:
 
 
 def addresses(owners: Iterable[str]) -> list[str]:
-    named = ((match[2] if (match := _NAMED.fullmatch(owner)) else owner).strip() for owner in owners)
+    named = (parts_of(owner)[-1] for owner in owners)
     return list({each.lower(): each for each in named if ADDRESS.fullmatch(each)}.values())
 
 
 def _spellings(owner: str) -> set[str]:
-    match = _NAMED.fullmatch(owner.strip())
-    return {part.strip().casefold() for part in (match.groups() if match else [owner])} - {""}
+    return {part.casefold() for part in parts_of(owner)}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from datetime import UTC, datetime, time
+from datetime import datetime
 from itertools import groupby, islice
 from typing import TYPE_CHECKING
 
@@ -17,7 +17,7 @@ from headwater.analysis.unused import question as unused_question
 from headwater.analysis.unused.results import LogSpan, UnusedReport
 from headwater.link.replay.extent import extent
 from headwater.model.errors import HeadwaterError, NotFoundError
-from headwater.project.moments import Moment, parse_moment
+from headwater.project.moments import Moment, parse_moment, parse_start
 from headwater.project.steps import steps
 from headwater.store import Revision, Store
 from headwater.store.history import Past
@@ -134,10 +134,7 @@ def _once_there(store: Store, past: Past, target: str) -> Target:
 
 
 def _since(revisions: Iterable[Revision], since: Moment | None) -> Iterator[Revision]:
-    """Here a day means its start, so that it includes that day's scans."""
-    start = parse_moment(since)
-    if isinstance(start, datetime) and start.time() == time.max:
-        start = datetime.combine(start, time.min, UTC)
+    start = parse_start(since)
     if isinstance(start, datetime):
         return (each for each in revisions if each.created_at >= timestamp(start))
     return (each for each in revisions if each.number >= (start or 0))

@@ -15,7 +15,7 @@ from headwater.model.problems import Problem
 from headwater.model.targets import lookup_key
 from headwater.project.project import Project
 from headwater.readers.config_schema import AssetEntry, EdgeEntry
-from headwater.readers.declared import _asset, _check_role, _edge
+from headwater.readers.declared import asset_of, check_role, edge_of
 from headwater.store.history import Past
 
 __all__ = ["AssetEntry", "EdgeEntry"]
@@ -40,7 +40,7 @@ def declared(project: Project) -> Declared:
 
 def declare_asset(project: Project, entry: AssetEntry) -> DeclaredAsset:
     """It takes the place of an earlier declaration of that name."""
-    asset = _asset(entry, f"{INPUT.name} {entry.name}")
+    asset = asset_of(entry, f"{INPUT.name} {entry.name}")
     _check_names(asset.name, *asset.reads, *(column.name for column in asset.columns))
     if asset.url is not None and not re.match(r"https?://[^\s/@]+(/|$)", asset.url, re.IGNORECASE):
         raise HeadwaterError("the url is no plain web address. Give an http(s) one, without a password.")
@@ -53,8 +53,8 @@ def declare_asset(project: Project, entry: AssetEntry) -> DeclaredAsset:
 def declare_edge(project: Project, entry: EdgeEntry) -> DeclaredEdge:
     """It takes the place of an earlier one with those ends, kind and role."""
     _check_names(entry.upstream, entry.downstream)
-    edge = _edge(entry, f"{INPUT.name} {entry.upstream} -> {entry.downstream}")
-    _check_role(entry, edge.location)
+    edge = edge_of(entry, f"{INPUT.name} {entry.upstream} -> {entry.downstream}")
+    check_role(entry, edge.location)
 
     def add(said: Declarations) -> Declarations:
         rivals = _between(said, edge.upstream, edge.downstream)

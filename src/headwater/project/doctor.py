@@ -7,12 +7,12 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from headwater.export.text import counted
 from headwater.model.checks import Check
 from headwater.model.errors import HeadwaterError
 from headwater.model.facts import Facts
 from headwater.model.inputs import Input
 from headwater.model.runs import Run
+from headwater.model.wording import counted
 from headwater.project.home import Home, Location
 from headwater.project.plan import DECLARED, plan_scan
 from headwater.project.scanning import read_input

@@ -1,6 +1,7 @@
 """Takes in OpenLineage events: first into the inbox, and from there into the graph."""
 
 import os
+import subprocess
 import sys
 import time
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,14 +11,14 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Raw, Struct, msgpack
 
-from headwater.model.assets import Asset
+from headwater.link.children import start_child
 from headwater.model.errors import HeadwaterError
 from headwater.model.inputs import Input
+from headwater.project.collector import collector_paused
 from headwater.project.home import STORE_VARIABLE
-from headwater.readers.addresses import is_url, without_credentials
 from headwater.readers.openlineage.events import MAX_EVENT_BYTES, EventError, strict_json
 from headwater.readers.openlineage.records import Report, encode
-from headwater.store import Store, StoredGraph, open_store
+from headwater.store import Store, open_store
 from headwater.store.inbox import Inbox, open_inbox
 from headwater.store.location import Place, spelled
 
@@ -27,17 +28,14 @@ __all__ = [
     "Place",
     "Receipt",
     "drain",
-    "drainer_settings",
-    "export_events",
     "keep_draining",
     "open_inbox",
     "parcel_of",
     "pending",
-    "post_events",
     "read_events",
     "receive_now",
     "split_batch",
-    "token_for",
+    "start_drainer",
 ]
 
 RECEIVED = Input(name="received events", type="openlineage")
@@ -150,9 +148,11 @@ def drain(store: Store) -> int:
     return count
 
 
-def drainer_settings(store: Place) -> dict[str, str]:
-    """Return the environment for `keep_draining`. Other users could read a password among its arguments."""
-    return {STORE_VARIABLE: spelled(store)}
+def start_drainer(store: Place) -> "subprocess.Popen[bytes]":
+    """In a session of its own, Ctrl-C doesn't reach it. It ends with its input, even if this is killed."""
+    program = f"from {__name__} import keep_draining; keep_draining()"
+    # Other users could read a password among its arguments.
+    return start_child(program, {STORE_VARIABLE: spelled(store)}, start_new_session=True)
 
 
 def keep_draining() -> None:
@@ -175,33 +175,9 @@ def keep_draining() -> None:
             os.write(sys.stdout.fileno(), f"{error}\n".encode(errors="backslashreplace"))
 
 
-def export_events(
-    graph: StoredGraph, assets: Sequence[Asset], output: str | None, namespace: str | None = None
-) -> str:
-    """Return the events as text for the file `output`. If that is a URL, post them, and say how many."""
-    from headwater.export.openlineage import events_of, events_text
-
-    events = events_of(graph, assets, moment=graph.revision.created_at, namespace=namespace)
-    if output and is_url(output):
-        count = post_events(events, output)
-        return f"Posted {count:,} event{'s' * (count != 1)} to {without_credentials(output)}.\n"
-    return events_text(events, as_array=(output or "").lower().endswith(".json"))
-
-
-def post_events(events: Iterable[Mapping[str, Any]], url: str, token: str | None = None) -> int:
-    """Post to an OpenLineage server, and return how many. The token defaults to OPENLINEAGE_API_KEY."""
-    from headwater.notify.openlineage import post
-
-    return post(events, url, token_for(token))
-
-
-def token_for(given: str | None) -> str | None:
-    return given or os.environ.get("OPENLINEAGE_API_KEY") or None
-
-
 def _drain_once(store: Store, inbox: Inbox) -> tuple[int, int]:
     """Parcels go only after the commit. If they are folded in again after a crash, nothing changes."""
-    from headwater.project.scanning import collector_paused, relink
+    from headwater.project.scanning import relink
     from headwater.readers.openlineage.facts import facts_of
     from headwater.readers.openlineage.folding import fold
 

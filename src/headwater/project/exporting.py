@@ -92,7 +92,7 @@ def export(
     else:
         chosen = select(graph, selectors, excluded, warn)
         if format == "openlineage":
-            from headwater.project.events import export_events
+            from headwater.project.posting import export_events
 
             text = export_events(graph, chosen, place, namespace)
         elif format == "links":

@@ -26,3 +26,11 @@ def _parse(text: str) -> date:
         return date.fromisoformat(text)
     except ValueError:
         return datetime.fromisoformat(text)
+
+
+def parse_start(at: Moment | None) -> datetime | int | None:
+    """Here a day means its start."""
+    moment = parse_moment(at)
+    if isinstance(moment, datetime) and moment.time() == time.max:
+        return datetime.combine(moment, time.min, UTC)
+    return moment

@@ -1,7 +1,7 @@
 """Runs the monitor on a project's store, and acts on its incidents."""
 
 from collections.abc import Sequence
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, timedelta
 from typing import TYPE_CHECKING, get_args
 
 from msgspec.structs import replace
@@ -22,7 +22,7 @@ from headwater.monitor.settings import Settings, settings_in
 from headwater.notify.channels import routes
 from headwater.project.alert_channels import channels_in
 from headwater.project.alerting import announce, deliver, enqueue
-from headwater.project.moments import parse_moment
+from headwater.project.moments import parse_start
 from headwater.project.plan import plan_scan
 
 if TYPE_CHECKING:
@@ -174,11 +174,10 @@ def notify(project: "Project", impact: Impact) -> list[Alert]:
 
 
 def _moment(now: Time | None) -> datetime:
-    """A day alone means its start."""
-    moment = parse_moment(now) or datetime.now(UTC)
+    moment = parse_start(now) or datetime.now(UTC)
     if not isinstance(moment, datetime) or not 1971 <= moment.year <= 9000:
         raise HeadwaterError(f'"{now}" is no time to monitor at. Write it as 2025-03-31T09:30Z.')
-    return datetime.combine(moment, time.min, UTC) if moment.time() == time.max else moment
+    return moment
 
 
 def _scanned(project: "Project") -> list[str]:

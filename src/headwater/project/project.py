@@ -18,6 +18,7 @@ from headwater.analysis.trace import Trace, trace
 from headwater.analysis.unknowns import Unknown, failed_input
 from headwater.model.errors import HeadwaterError
 from headwater.model.inputs import Input
+from headwater.project.collector import collector_paused
 from headwater.project.home import Location, find_home, real
 from headwater.project.moments import Moment, parse_moment
 from headwater.project.plan import DECLARED, listed_by, plan_scan
@@ -77,7 +78,7 @@ class Project:
         keep their last good facts and are in the result's `failed`.
         """
         from headwater.link.executors import executor_named
-        from headwater.project.scanning import collector_paused, read_inputs, write_scan
+        from headwater.project.scanning import read_inputs, write_scan
 
         tell = progress or _ignore
         with collector_paused(), nullcontext() if executor is None else executor_named(executor) as chosen:
@@ -89,7 +90,7 @@ class Project:
 
     def forget(self, input: Location) -> ForgetResult:
         """Remove an input, given by its name or its path. Earlier revisions keep what it said."""
-        from headwater.project.scanning import collector_paused, relink
+        from headwater.project.scanning import relink
 
         store = self._store()
         known = self._inputs()
@@ -163,7 +164,6 @@ class Project:
         """Say what differs between two versions, and what that does. The store adds its consumers."""
         from headwater.analysis.diff.question import Version, diff
         from headwater.project.lines import line_finder
-        from headwater.project.scanning import collector_paused
         from headwater.project.sides import read_sides
 
         stored = self._store().graph() if self._has_store() else None

@@ -1,6 +1,5 @@
 """Exports the static site. A large one is shared out among child processes, as a scan's binding is."""
 
-import gc
 import os
 import subprocess
 import sys
@@ -18,7 +17,9 @@ from headwater.export.site.edition import Edition, key_of
 from headwater.export.site.files import write_assets, write_shared
 from headwater.export.site.pages import page_of
 from headwater.export.site.placing import check_file, check_folder, place_file, place_folder
+from headwater.link.children import start_child
 from headwater.link.workers import cores
+from headwater.project.collector import collector_running
 from headwater.project.project import Project
 from headwater.project.site import source_of
 from headwater.store.location import spelled
@@ -117,13 +118,7 @@ def _write(project: Project, edition: Edition, ids: Sequence[str], staged: Path,
 
 def _start(share: _Share, stack: ExitStack) -> "subprocess.Popen[bytes] | None":
     with suppress(OSError, TypeError, ValueError):
-        child = subprocess.Popen(
-            [sys.executable, "-P", "-c", PROGRAM],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-        )
+        child = start_child(PROGRAM, stderr=subprocess.DEVNULL)
         stack.enter_context(child)
         stack.callback(child.kill)
         assert child.stdin is not None
@@ -134,18 +129,10 @@ def _start(share: _Share, stack: ExitStack) -> "subprocess.Popen[bytes] | None":
 
 
 def _do(edition: Edition, share: _Share) -> int:
-    was_enabled = gc.isenabled()
     # Binding again and again leaves syntax trees, which are cycles. Most of what is kept is the graph.
-    young, *older = gc.get_threshold()
-    gc.set_threshold(100_000, *older)
-    gc.enable()
-    try:
+    with collector_running(100_000):
         assets = edition.graph.assets(share.ids)
         return write_assets(edition, assets, Path(os.fsdecode(share.staged)), share.drop_seconds)
-    finally:
-        gc.set_threshold(young, *older)
-        if not was_enabled:
-            gc.disable()
 
 
 def work() -> None:

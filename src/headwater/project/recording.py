@@ -13,8 +13,9 @@ from uuid import uuid4
 from headwater.export.openlineage import Json, facet, located, run_event, transformation
 from headwater.model.edges import ROW_ROLES, Role
 from headwater.model.errors import HeadwaterError
-from headwater.project.events import receive_now, token_for
+from headwater.project.events import receive_now
 from headwater.project.home import Location, find_home
+from headwater.project.posting import token_for
 from headwater.readers.openlineage.names import public
 from headwater.store import open_store
 

@@ -1,9 +1,7 @@
 """Reads inputs, links their facts, and writes the change in one transaction."""
 
-import gc
 import shlex
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, cast
 
@@ -17,6 +15,7 @@ from headwater.model.facts import Facts
 from headwater.model.inputs import Input
 from headwater.model.ledger import Ledger
 from headwater.model.problems import Problem
+from headwater.project.collector import collector_running
 from headwater.project.home import Home
 from headwater.project.plan import DECLARED, Plan
 from headwater.project.results import InputStatus, ScanProgress, ScanResult
@@ -39,30 +38,6 @@ class Reading:
     facts: dict[str, Facts] = field(default_factory=dict)
     errors: dict[str, str] = field(default_factory=dict)
     ledgers: dict[str, StoredLedger] = field(default_factory=dict)
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """A scan makes millions of objects that all stay alive, so looking for garbage would only cost time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@contextmanager
-def collector_running() -> Iterator[None]:
-    """A stream has no end to its size, so its garbage must go as it is read."""
-    was_enabled = gc.isenabled()
-    gc.enable()
-    try:
-        yield
-    finally:
-        if not was_enabled:
-            gc.disable()
 
 
 def read_inputs(
@@ -127,6 +102,7 @@ def read_input(home: Home, planned: Input, ledger: Callable[[str], Ledger]) -> F
     placed = replace(planned, path=str(home.path_of(planned.path))) if planned.path else planned
     if not hasattr(reader, "history") and not hasattr(reader, "follow"):
         return cast(Reader, reader).read(placed)
+    # A stream has no end to its size.
     with collector_running():
         if hasattr(reader, "follow"):
             return cast(Facts, reader.follow(placed, ledger(planned.name)))

@@ -16,11 +16,11 @@ from headwater.model.graph import Graph
 from headwater.model.inputs import Input
 from headwater.model.names import GENERIC, dialect_named
 from headwater.model.problems import Problem
+from headwater.project.collector import collector_paused
 from headwater.project.git import Copy
 from headwater.project.home import Home, Location, find_home, real
 from headwater.project.origins import Committed, OnDisk, Origin, Stored, find_origin
 from headwater.project.plan import DECLARED
-from headwater.project.scanning import collector_paused
 from headwater.project.side_dbt import read_dbt
 from headwater.project.side_inputs import Wanted, declarations_of, in_commit, is_code, on_disk
 from headwater.project.side_lightdash import LIGHTDASH, lightdash_of, read_lightdash, stored_models

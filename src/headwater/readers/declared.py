@@ -37,10 +37,10 @@ def read(input: Input) -> Facts:
         return f"{checked.path.name}:{checked.lines[steps]}"
 
     for index, edge in enumerate(content.edges):
-        _check_role(edge, checked.place("edges", index))
+        check_role(edge, checked.place("edges", index))
     declarations = Declarations(
-        assets=tuple(_asset(entry, location("assets", at)) for at, entry in enumerate(content.assets)),
-        edges=tuple(_edge(entry, location("edges", at)) for at, entry in enumerate(content.edges)),
+        assets=tuple(asset_of(entry, location("assets", at)) for at, entry in enumerate(content.assets)),
+        edges=tuple(edge_of(entry, location("edges", at)) for at, entry in enumerate(content.edges)),
         pii=tuple(
             DeclaredPii(column, _pii_type(checked, column), location("pii", column)) for column in content.pii
         ),
@@ -118,7 +118,7 @@ def _policy(entry: PolicyEntry, location: str, place: str) -> Policy:
     )
 
 
-def _asset(entry: AssetEntry, location: str) -> DeclaredAsset:
+def asset_of(entry: AssetEntry, location: str) -> DeclaredAsset:
     return DeclaredAsset(
         name=entry.name,
         location=location,
@@ -142,14 +142,14 @@ def _column(entry: ColumnEntry | str) -> Column:
     )
 
 
-def _check_role(entry: EdgeEntry, place: str) -> None:
+def check_role(entry: EdgeEntry, place: str) -> None:
     if entry.kind and entry.role and entry.role not in _ROLES.get(entry.kind, ()):
         roles = ", ".join(_ROLES.get(entry.kind, ()))
         remedy = f"Use one of: {roles}." if roles else "Remove the role."
         raise HeadwaterError(f'{place}: a {entry.kind} edge can\'t have the role "{entry.role}". {remedy}')
 
 
-def _edge(entry: EdgeEntry, location: str) -> DeclaredEdge:
+def edge_of(entry: EdgeEntry, location: str) -> DeclaredEdge:
     return DeclaredEdge(
         upstream=entry.upstream,
         downstream=entry.downstream,

@@ -7,10 +7,9 @@ from fastapi import Query
 
 from headwater.project import HistoryEvent, LintReport, PiiReport, UnusedReport
 from headwater.project.site import Editions
-from headwater.server.questions import HEAVY_AT_ONCE, LONGEST_TEXT, Limit, Offset, Selectors
+from headwater.server.limits import LONGEST_TEXT
+from headwater.server.questions import HEAVY_AT_ONCE, Limit, Offset, Selectors, Time
 from headwater.server.routing import Page, Routes, page
-
-Time = Annotated[str | None, Query(max_length=64, description="An ISO 8601 date or time.")]
 
 
 def audit_routes(editions: Editions) -> Routes:

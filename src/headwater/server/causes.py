@@ -8,17 +8,16 @@ from msgspec import Meta, Struct
 
 from headwater.project import Why
 from headwater.project.site import Editions
-from headwater.server.questions import LONGEST_TEXT, Target
+from headwater.server.limits import LONGEST_TEXT, LONGEST_TIME
+from headwater.server.questions import Target
 from headwater.server.routing import Routes, body_of
-
-_LONGEST_TIME = 64
 
 
 class Suspicion(Struct, kw_only=True, forbid_unknown_fields=True):
     target: Annotated[str, Meta(min_length=1, max_length=LONGEST_TEXT)]
     expected: float | None = None
     """What the column should add up to."""
-    since: Annotated[str, Meta(max_length=_LONGEST_TIME)] | None = None
+    since: Annotated[str, Meta(max_length=LONGEST_TIME)] | None = None
     """When it was last right."""
     dry_run: bool = False
 
@@ -32,7 +31,7 @@ def cause_routes(editions: Editions) -> Routes:
     def stored_causes(
         target: Target,
         since: Annotated[
-            str | None, Query(max_length=_LONGEST_TIME, description="When it was last right.")
+            str | None, Query(max_length=LONGEST_TIME, description="When it was last right.")
         ] = None,
     ) -> Why:
         """Rank the causes that the store knows of. No warehouse is asked."""

@@ -9,9 +9,8 @@ from headwater.model.incidents import Action, Incident
 from headwater.project import HealthMarks, IncidentDetails, Series, Why
 from headwater.project.monitoring import investigate
 from headwater.project.site import Editions
+from headwater.server.limits import LONGEST_TEXT
 from headwater.server.routing import Page, Routes, body_of, page
-
-LONGEST_TARGET = 4096
 
 
 class IncidentAction(Struct, kw_only=True, forbid_unknown_fields=True, rename={"lasting": "for"}):
@@ -56,7 +55,7 @@ def incident_routes(editions: Editions) -> Routes:
         return editions.project().health()
 
     @routes.add("GET", "/measurements")
-    def measurements(target: Annotated[str, Query(max_length=LONGEST_TARGET)]) -> list[Series]:
+    def measurements(target: Annotated[str, Query(max_length=LONGEST_TEXT)]) -> list[Series]:
         """Give each figure of an asset or a column over time, with its expected band."""
         return editions.project().measurements(target)
 

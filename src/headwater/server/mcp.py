@@ -14,10 +14,8 @@ from headwater.model.errors import HeadwaterError
 from headwater.project import Project
 from headwater.project.site import Editions
 from headwater.server import mcp_answers
+from headwater.server.limits import DEEPEST, LONGEST_TEXT
 from headwater.server.mcp_answers import DEFAULT_ITEMS, MOST_ITEMS
-
-DEEPEST = 1000
-LONGEST_TEXT = 4096
 
 INSTRUCTIONS = """\
 headwater knows where each table and column of this data platform comes from, and what reads it.

@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 import msgspec
 
-from headwater.export.text import place_name
+from headwater.model.wording import place_name
 from headwater.project import (
     AssetDetails,
     Effect,

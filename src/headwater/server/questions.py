@@ -11,11 +11,10 @@ from headwater.export.site.documents import InputState, ListedProblem, WhatIf
 from headwater.model.problems import Severity
 from headwater.project import AssetDetails, AssetSummary, Diff, Impact, Trace
 from headwater.project.site import Editions, Hit, Revision
+from headwater.server.limits import DEEPEST, LONGEST_TEXT, LONGEST_TIME
 from headwater.server.routing import PREFIX, Page, Routes, body_of, page
 
-DEEPEST = 1000
 LARGEST_PAGE = 10_000
-LONGEST_TEXT = 4096
 MOST_HITS = 200
 MOST_SELECTORS = 100
 HEAVY_AT_ONCE = 2
@@ -25,6 +24,7 @@ READING_POSTS = frozenset({f"{PREFIX}/sql"})
 Target = Annotated[
     str, Query(min_length=1, max_length=LONGEST_TEXT, description="An asset, or asset.column.")
 ]
+Time = Annotated[str | None, Query(max_length=LONGEST_TIME, description="An ISO 8601 date or time.")]
 Limit = Annotated[int, Query(ge=1, le=LARGEST_PAGE)]
 Offset = Annotated[int, Query(ge=0, le=2**31)]
 Drop = Annotated[bool, Query(description="The column or asset is removed.")]
@@ -72,7 +72,7 @@ def question_routes(editions: Editions) -> Routes:
         down: bool = False,
         depth: Annotated[int | None, Query(ge=0, le=DEEPEST, description="By default, to the end.")] = None,
         rows: Annotated[bool, Query(description="Also follow what decides the rows.")] = False,
-        at: Annotated[str | None, Query(max_length=64, description="An ISO 8601 date or time.")] = None,
+        at: Time = None,
     ) -> Trace:
         """Walk from an asset or a column to its sources, or down to its consumers."""
         return editions.project().trace(target, down=down, depth=depth, rows=rows, at=at)

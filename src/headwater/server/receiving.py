@@ -1,16 +1,14 @@
 """Writes what the routes accept to the inbox, and has another process move it into the graph."""
 
 import logging
-import os
 import queue
 import subprocess
-import sys
 import threading
 from concurrent.futures import Future
 from contextlib import suppress
 
 from headwater.model.errors import HeadwaterError
-from headwater.project.events import Place, drainer_settings, open_inbox, parcel_of, pending
+from headwater.project.events import Place, open_inbox, parcel_of, pending, start_drainer
 
 MOST_WAITING = 2000
 """Requests that wait for the disk."""
@@ -21,7 +19,6 @@ LOOK_SECONDS = 15
 RETRY_SECONDS = 10
 PATIENCE_SECONDS = 5
 
-_DRAIN = "from headwater.project.events import keep_draining; keep_draining()"
 
 _log = logging.getLogger("headwater")
 
@@ -108,16 +105,7 @@ class Receiver:
         self._end_process()
 
     def _drain(self) -> None:
-        # In a session of its own, Ctrl-C doesn't reach it. It ends with its input, even if this is killed.
-        process = self._process = self._process or subprocess.Popen(
-            [sys.executable, "-P", "-c", _DRAIN],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=os.environ
-            | drainer_settings(self._store)
-            | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-            start_new_session=True,
-        )
+        process = self._process = self._process or start_drainer(self._store)
         assert process.stdin and process.stdout
         process.stdin.write(b"\n")
         process.stdin.flush()

@@ -70,6 +70,11 @@ export function Code({ page: { asset, marks }, column, query }: View) {
             {lines.length ? `${counted(lines.length, "line")} marked` : "No line of this text names it"}
           </span>
         )}
+        {code.stands_in && (
+          <span className="hint">
+            Written to follow the columns; it may compute other values than the original
+          </span>
+        )}
         <span className="last row">
           {asset.code.length === 1 ? (
             name

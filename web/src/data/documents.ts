@@ -128,6 +128,7 @@ export interface Code {
   dialect: string;
   sql: string;
   template: string | null;
+  stands_in: boolean;
 }
 
 export interface Column {

@@ -13,7 +13,7 @@ from headwater.analysis.diff.personal import new_personal_data
 from headwater.analysis.diff.results import Change, Diff
 from headwater.analysis.diff.selector import selector_for
 from headwater.analysis.diff.versions import Versions
-from headwater.analysis.impact.findings import Findings, Locate, Outcome, distinct
+from headwater.analysis.impact.findings import Findings, Locate, Outcome
 from headwater.analysis.impact.readers import Readers
 from headwater.analysis.impact.results import counts_of, verdict_of
 from headwater.analysis.impact.retyping import Retyping, retype_of
@@ -21,6 +21,7 @@ from headwater.analysis.impact.values import Changed, follow_values
 from headwater.link.graph import LinkedGraph
 from headwater.model.facts import Facts
 from headwater.model.graph import Graph
+from headwater.model.owners import distinct
 
 
 class Version(NamedTuple):

@@ -11,6 +11,7 @@ from headwater.analysis.usage import runs_of
 from headwater.link.order import components
 from headwater.model.assets import Asset
 from headwater.model.graph import Graph
+from headwater.model.owners import distinct
 
 Locate = Callable[[Asset, str, Sequence[str]], str]
 """Gives `file:line` for the last of some words in an asset's file, each found after the one before."""
@@ -140,13 +141,6 @@ class Findings:
             if whole is None or entry is whole or entry.effect != "changes" or entry.certain > whole.certain:
                 kept.setdefault(entry.column, entry)
         return [*kept.values(), *checks]
-
-
-def distinct(owners: Iterable[str]) -> list[str]:
-    """Name each owner once, though one asset gives `Name <address>` and another the address alone."""
-    names = dict.fromkeys(owners)
-    addresses = {name.rpartition("<")[2].rstrip(">").lower() for name in names if "<" in name}
-    return [name for name in names if name.lower() not in addresses]
 
 
 def in_order(ids: Iterable[str], links: Iterable[Link]) -> list[str]:

@@ -10,6 +10,7 @@ from headwater.analysis.hops import reached
 from headwater.analysis.lint.subject import Flaw, Subject
 from headwater.model.assets import Asset
 from headwater.model.targets import readings
+from headwater.model.wording import listed
 
 MOST_NAMED = 3
 
@@ -88,6 +89,4 @@ def _starts(subject: Subject, above: set[_Place]) -> str:
     tables = [(subject.assets[each], name) for each, name in above]
     sources = [place for place in tables if place[0].layer == "source" and place[0].relation] or tables
     names = sorted({".".join(filter(None, (asset.table, name))) for asset, name in sources})
-    return ", ".join(names[:MOST_NAMED]) + (
-        f" and {len(names) - MOST_NAMED:,} more" if names[MOST_NAMED:] else ""
-    )
+    return listed(names, MOST_NAMED)

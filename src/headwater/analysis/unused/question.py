@@ -11,6 +11,7 @@ from headwater.analysis.unused.results import Idle, LogSpan, UnusedReport
 from headwater.link.order import components
 from headwater.model.assets import Asset
 from headwater.model.graph import Graph
+from headwater.model.wording import counted, listed
 
 NO_KNOWN_READER = "no known reader"
 MOST_NAMED = 3
@@ -138,9 +139,11 @@ class _Listing:
         ]
         parts = []
         if readers:
-            parts.append(f"feeds only {_some(readers)}, which {'are' if readers[1:] else 'is'} unused")
+            parts.append(
+                f"feeds only {listed(readers, MOST_NAMED)}, which {'are' if readers[1:] else 'is'} unused"
+            )
         if naming:
-            parts.append(f"named in {_some(naming)}, to no effect")
+            parts.append(f"named in {listed(naming, MOST_NAMED)}, to no effect")
         if not parts:
             parts.append("only tests read it" if _is_tested(asset, column) else "nothing reads it")
         if column and column.lower() in _WORDS.findall(str(asset.details.get("loaded_at_field", "")).lower()):
@@ -160,13 +163,8 @@ class _Listing:
         log = max(logs, key=lambda each: each.days or 0)
         if log.days is None:
             return "unread in a query log that has no times"
-        return f"unread for {log.days:,} day{'s' * (log.days != 1)} of query log, up to {log.last_day}"
+        return f"unread for {counted(log.days, 'day')} of query log, up to {log.last_day}"
 
 
 def _is_tested(asset: Asset, column: str | None) -> bool:
     return any(column is None or column.lower() in map(str.lower, test.columns) for test in asset.tests)
-
-
-def _some(names: list[str]) -> str:
-    rest = len(names) - MOST_NAMED
-    return ", ".join(names) if rest <= 1 else f"{', '.join(names[:MOST_NAMED])} and {rest:,} more"

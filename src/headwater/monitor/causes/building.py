@@ -1,11 +1,12 @@
 """Checks a built table against its own SQL and its own tests."""
 
+from headwater.model.wording import counted
 from headwater.monitor.causes import naming
 from headwater.monitor.causes.fanouts import Follow
 from headwater.monitor.causes.findings import Concern, Finding, causes_among
 from headwater.monitor.causes.inquiry import SAME, Inquiry
 from headwater.monitor.causes.probing import Figures
-from headwater.monitor.causes.wording import counted, figure, inside, part_of
+from headwater.monitor.causes.wording import figure, inside, part_of
 from headwater.sql.probes import tables
 from headwater.sql.probes.drafts import Variation
 from headwater.sql.probes.keys import key_in

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from headwater.model.wording import counted
 from headwater.monitor.amounts import percent
 from headwater.monitor.causes import naming
 from headwater.monitor.causes.census import Census
@@ -11,7 +12,7 @@ from headwater.monitor.causes.findings import Concern, Finding, Site, causes_amo
 from headwater.monitor.causes.inquiry import Inquiry
 from headwater.monitor.causes.probing import Figures
 from headwater.monitor.causes.results import JoinFacts
-from headwater.monitor.causes.wording import counted, figure, inside, the_join
+from headwater.monitor.causes.wording import figure, inside, the_join
 from headwater.sql.probes import joins, tables
 from headwater.sql.probes.keys import Stage, key_text, origin_of, way_of
 from headwater.sql.probes.relations import Block, Item, Join, Relation, Table, Use, shown

@@ -1,9 +1,10 @@
 """Measures what a block's conditions drop. One that has always been there is noted, and is no cause."""
 
+from headwater.model.wording import counted
 from headwater.monitor.causes.findings import Finding, Site
 from headwater.monitor.causes.inquiry import Inquiry
 from headwater.monitor.causes.probing import Figures
-from headwater.monitor.causes.wording import counted, figure, inside, part_of
+from headwater.monitor.causes.wording import figure, inside, part_of
 from headwater.sql.probes import joins
 from headwater.sql.probes.drafts import Variation
 from headwater.sql.probes.relations import Filter, Use, shown, uses_in

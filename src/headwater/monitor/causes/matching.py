@@ -6,6 +6,7 @@ which is a filter's doing. Where they are not, they are orphans.
 
 from functools import cached_property
 
+from headwater.model.wording import counted
 from headwater.monitor.causes import sources
 from headwater.monitor.causes.census import Census
 from headwater.monitor.causes.fanouts import MOSTLY, Follow, Verdict
@@ -14,7 +15,7 @@ from headwater.monitor.causes.freshness import check_rhythm
 from headwater.monitor.causes.inquiry import Inquiry
 from headwater.monitor.causes.probing import Figures
 from headwater.monitor.causes.results import JoinFacts
-from headwater.monitor.causes.wording import counted, figure, inside, part_of, the_join
+from headwater.monitor.causes.wording import figure, inside, part_of, the_join
 from headwater.sql.probes import joins, tables
 from headwater.sql.probes.drafts import Variation
 from headwater.sql.probes.joins import Unmatched

@@ -7,7 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from headwater.analysis.history import Step as Revision
-from headwater.analysis.impact.findings import Findings, distinct
+from headwater.analysis.impact.findings import Findings
 from headwater.analysis.impact.readers import Readers
 from headwater.analysis.impact.results import Affected
 from headwater.analysis.impact.values import Changed, follow_values
@@ -16,6 +16,8 @@ from headwater.analysis.unknowns import Unknown, unknown_asset
 from headwater.model.errors import HeadwaterError
 from headwater.model.graph import Graph
 from headwater.model.measurements import Measurement
+from headwater.model.owners import distinct
+from headwater.model.wording import counted
 from headwater.monitor.causes import hops, ranking
 from headwater.monitor.causes.changes import check_changes
 from headwater.monitor.causes.expecting import Comparison, compare
@@ -29,7 +31,7 @@ from headwater.monitor.causes.results import Cause, Step, Why
 from headwater.monitor.causes.runs import check_runs
 from headwater.monitor.causes.scope import Scope, scope_of
 from headwater.monitor.causes.walk import Walk
-from headwater.monitor.causes.wording import capital, counted, figure
+from headwater.monitor.causes.wording import capital, figure
 from headwater.monitor.connections import NO_WAREHOUSE, Warehouses
 from headwater.sql.parsing import room_to_work
 

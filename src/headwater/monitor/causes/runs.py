@@ -8,14 +8,14 @@ from statistics import median
 
 from headwater.model.assets import Asset
 from headwater.model.jobs import Job
-from headwater.model.runs import Run
+from headwater.model.runs import Run, start_of
 from headwater.model.times import epoch, minute
+from headwater.model.wording import counted
 from headwater.monitor.amounts import dbt_duration, span
 from headwater.monitor.causes.findings import Finding
 from headwater.monitor.causes.freshness import age_of, check_age
 from headwater.monitor.causes.inquiry import Inquiry
 from headwater.monitor.causes.scope import Scope
-from headwater.monitor.causes.wording import counted
 
 FEWEST_RUNS = 4
 """It takes this many, evenly spaced, to show a rhythm."""
@@ -57,13 +57,13 @@ def check_runs(inquiry: Inquiry, scope: Scope) -> None:
 
 def _failure(asset: Asset, builds: dict[str, list[Run]], jobs: dict[str, Job]) -> tuple[str, Finding] | None:
     good = max(
-        (_start(run) for runs in builds.values() for run in runs if run.status == "success"), default=""
+        (start_of(run) for runs in builds.values() for run in runs if run.status == "success"), default=""
     )
     streaks = [
         streak
         for runs in builds.values()
         if (streak := list(takewhile(lambda run: run.status in ("failed", "skipped"), runs)))
-        and (streak[0].ended_at or _start(streak[0])) >= good
+        and (streak[0].ended_at or start_of(streak[0])) >= good
     ]
     if not streaks:
         return None
@@ -74,12 +74,12 @@ def _failure(asset: Asset, builds: dict[str, list[Run]], jobs: dict[str, Job]) -
     clause = f"{_name(asset, jobs.get(run.job))} {f'failed{times}' if failed else 'was skipped'}"
     if failed and message:
         clause += f": {' '.join(message.split())[:LONGEST_MESSAGE].rstrip('. ')}"
-    last_good = max((_start(each) for each in builds[run.job] if each.status == "success"), default=None)
+    last_good = max((start_of(each) for each in builds[run.job] if each.status == "success"), default=None)
     more = [
-        f"Its last run was at {minute(_start(run))}"
+        f"Its last run was at {minute(start_of(run))}"
         + (f", and its last good one at {minute(last_good)}." if last_good else ".")
     ]
-    finding = _finding(asset, jobs.get(run.job), clause, more if _start(run) else [], run.url)
+    finding = _finding(asset, jobs.get(run.job), clause, more if start_of(run) else [], run.url)
     # A skipped build is a symptom, and counts once the failure that caused it is found.
     finding.is_cause = finding.certain = bool(failed)
     finding.fed_by = {asset.id}
@@ -90,7 +90,7 @@ def _silence(
     inquiry: Inquiry, asset: Asset, builds: dict[str, list[Run]], jobs: dict[str, Job]
 ) -> tuple[str, Finding] | None:
     """A job is known to have missed a run only up to the last scan of the input that tells of it."""
-    last = max((_start(run) for runs in builds.values() for run in runs), default="")
+    last = max((start_of(run) for runs in builds.values() for run in runs), default="")
     scans = [epoch(at) for input in asset.inputs if (at := inquiry.scanned_at.get(input))]
     silent = min(inquiry.now.timestamp(), max(scans, default=0)) - epoch(last) if last else 0
     for name, runs in builds.items():
@@ -118,7 +118,7 @@ def _period(schedule: str) -> float | None:
 
 def _rhythm(runs: list[Run]) -> float | None:
     """Return the longest pause between runs that mostly come at even ones."""
-    gaps = [epoch(_start(a)) - epoch(_start(b)) for a, b in pairwise(filter(_start, runs))]
+    gaps = [epoch(start_of(a)) - epoch(start_of(b)) for a, b in pairwise(filter(start_of, runs))]
     if len(gaps) < FEWEST_RUNS - 1 or (usual := median(gaps)) < 600:
         return None
     return max(gaps) if sum(abs(gap - usual) <= usual / 10 for gap in gaps) >= 0.7 * len(gaps) else None
@@ -173,7 +173,3 @@ def _name(asset: Asset, job: Job | None) -> str:
     if job is None or job.kind == "query":
         return f"the build of {asset.table}"
     return f"the {job.system} {job.kind} {job.name}"
-
-
-def _start(run: Run) -> str:
-    return run.started_at or run.ended_at or ""

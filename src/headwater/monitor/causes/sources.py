@@ -2,6 +2,7 @@
 
 from statistics import median
 
+from headwater.model.wording import counted
 from headwater.monitor.amounts import percent
 from headwater.monitor.causes import naming
 from headwater.monitor.causes.days import FEWEST_DAYS, days_of
@@ -9,7 +10,7 @@ from headwater.monitor.causes.findings import Concern, Finding
 from headwater.monitor.causes.inquiry import Inquiry
 from headwater.monitor.causes.probing import Failure, Figures
 from headwater.monitor.causes.results import CauseKind
-from headwater.monitor.causes.wording import counted, part_of
+from headwater.monitor.causes.wording import part_of
 from headwater.sql.probes import tables
 from headwater.sql.probes.keys import key_in
 from headwater.sql.probes.relations import Table

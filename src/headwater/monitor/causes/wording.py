@@ -1,5 +1,6 @@
 """Words the figures of a finding."""
 
+from headwater.model.wording import counted
 from headwater.monitor.amounts import percent
 from headwater.sql.probes.relations import Block, Item, Join
 
@@ -8,10 +9,6 @@ def figure(value: float) -> str:
     if value == round(value):
         return f"{value:,.0f}"
     return f"{value:,.2f}" if abs(value) >= 1 else f"{value:.4g}"
-
-
-def counted(count: float, noun: str) -> str:
-    return f"{count:,.0f} {noun}{'s' * (count != 1)}"
 
 
 def part_of(part: float, whole: float) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from headwater.model.measurements import Shape
+from headwater.model.wording import listed
 from headwater.monitor.checks.case import Case
 
 MOST_NAMED = 5
@@ -42,5 +43,4 @@ def check_schema(case: Case, before: Shape | None, tell: Callable[[str], None]) 
 
 
 def _named(names: list[str]) -> str:
-    rest = f" and {len(names) - MOST_NAMED:,} more" if len(names) > MOST_NAMED else ""
-    return f"the column{'s' * (len(names) > 1)} {', '.join(names[:MOST_NAMED])}{rest}"
+    return f"the column{'s' * (len(names) > 1)} {listed(names, MOST_NAMED)}"
