@@ -54,6 +54,15 @@ def test_show_gives_columns_neighbours_and_code(shop, cli):
     assert "where status = 'paid'" in column.partition("Read by")[2]
 
 
+def test_show_says_which_sql_only_stands_in_for_other_code(shop, here, cli):
+    (here / "report.py").write_text(
+        "import pandas as pd\npd.read_sql('select usd from stg.charges', db)[['usd']].to_csv('usd.csv')\n"
+    )
+    cli("scan")
+    assert "headwater wrote this SQL" in cli("show", "usd.csv").out
+    assert "headwater wrote this SQL" not in cli("show", "stg.charges").out
+
+
 def test_query_prints_a_table_and_cannot_write(shop, cli):
     cli("scan")
     assert cli("query", "select 'a' as name, null as other").out == "name  other\na     null\n"

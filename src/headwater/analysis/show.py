@@ -139,7 +139,7 @@ def _code(graph: Graph, asset: Asset) -> list[Code]:
             dialect=fact.dialect,
             sql=fact.sql,
             template=fact.template,
-            stands_in=fact.generated and not asset.relation,
+            stands_in=fact.generated and (bool(fact.lines) or not asset.relation),
         )
         for name, fact in facts
         if fact is not None

@@ -9,12 +9,11 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from headwater.model.declarations import Alias
 from headwater.model.facts import AssetFact, Facts
-from headwater.model.names import DIALECTS, GENERIC, OTHER_SPELLINGS, TableName
+from headwater.model.names import DEFAULT_PORTS, DIALECTS, GENERIC, OTHER_SPELLINGS, TableName
 
 Place = tuple[str, TableName]
 """A server, and a name on it in lower case."""
 
-_DEFAULT_PORTS = {"postgres": "5432", "redshift": "5439", "mysql": "3306", "tsql": "1433", "oracle": "1521"}
 _LOOPBACK = frozenset({"127.0.0.1", "[::1]"})
 _WHOLE_NAME = 3
 
@@ -124,7 +123,7 @@ def _plain(server: str) -> str:
     if not mark:
         return scheme
     scheme = OTHER_SPELLINGS.get(scheme, scheme)
-    host = host.removesuffix(f":{_DEFAULT_PORTS.get(scheme)}")
+    host = host.removesuffix(f":{DEFAULT_PORTS.get(scheme)}")
     for address in _LOOPBACK:
         if host == address or host.startswith(f"{address}:"):
             host = "localhost" + host.removeprefix(address)

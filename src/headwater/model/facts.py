@@ -99,7 +99,7 @@ class SqlFact(Struct, frozen=True, kw_only=True, omit_defaults=True):
     compiled_file: str | None = None
     """The place to give for a line of `sql` that is not in the template."""
     generated: bool = False
-    """The reader wrote this SQL, so its lines mean nothing and only `file` is given as the place."""
+    """The reader wrote this SQL, so without `lines` only `file` is given as the place."""
     stored: bool = False
     """The result of its bare query is kept as a table or a view."""
     checks: bool = False

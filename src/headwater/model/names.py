@@ -57,6 +57,8 @@ OTHER_SPELLINGS = {
     "t-sql": "tsql",
 }
 
+DEFAULT_PORTS = {"postgres": 5432, "redshift": 5439, "mysql": 3306, "tsql": 1433, "oracle": 1521}
+
 _BACKTICKED = frozenset({"bigquery", "databricks", "hive", "mysql", "spark"})
 _PART = re.compile(r'"((?:[^"]|"")*)"|`([^`]*)`|\[([^\]]*)\]|([^.]+)')
 
@@ -69,6 +71,13 @@ def dialect_named(name: str | None) -> str:
         hint = did_you_mean(spelling, [*DIALECTS, *OTHER_SPELLINGS]) or "."
         raise HeadwaterError(f'unknown dialect "{name}"{hint} Use one of: {", ".join(DIALECTS)}.')
     return dialect
+
+
+def platform_named(name: str) -> str | None:
+    """Return the dialect that a tool means by `name`, or None where that tells of no known platform."""
+    spelling = name.strip().lower()
+    dialect = OTHER_SPELLINGS.get(spelling, spelling)
+    return dialect if dialect in DIALECTS and dialect != GENERIC else None
 
 
 def fold(name: str, case: Case, *, quoted: bool) -> str:

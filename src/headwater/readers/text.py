@@ -1,10 +1,14 @@
 """Turns files into text and plain data, however an editor or a shell saved them."""
 
 import codecs
+import gzip
 import json
 import stat
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, cast
 
 from headwater.model.errors import HeadwaterError
 
@@ -61,6 +65,23 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
         return path.read_bytes()
     except FileNotFoundError:
         raise HeadwaterError(f"{path}: no such file. Check the path.") from None
+    except OSError as error:
+        raise HeadwaterError(f"{path}: {error.strerror}. Check the path and its permissions.") from None
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[IO[bytes]]:
+    """Open a file that is too large to hold, and unpack it if it is gzipped."""
+    try:
+        # Opening a pipe or a device could wait for ever.
+        if path.exists() and not path.is_file():
+            raise HeadwaterError(f"{path}: not a regular file. Give the path of a file.")
+        with path.open("rb") as file:
+            zipped = file.read(2) == b"\x1f\x8b"
+            file.seek(0)
+            yield cast(IO[bytes], gzip.GzipFile(fileobj=file)) if zipped else file
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        raise HeadwaterError(f"{path}: this gzip file is cut short or damaged. Download it again.") from None
     except OSError as error:
         raise HeadwaterError(f"{path}: {error.strerror}. Check the path and its permissions.") from None
 

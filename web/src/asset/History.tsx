@@ -4,8 +4,8 @@ import { History as HistoryIcon } from "lucide-react";
 import type { Moment } from "../data/documents";
 import { Changed } from "../parts/Changed";
 import { useMore } from "../parts/More";
+import { Revision } from "../parts/Revision";
 import { Empty } from "../parts/States";
-import { When } from "../parts/Status";
 import type { View } from "./view";
 
 export function History({ page: { history } }: View) {
@@ -33,18 +33,11 @@ export function History({ page: { history } }: View) {
 function Entry({ moment }: { moment: Moment }) {
   const [shown, more] = useMore(moment.differences, 12);
   return (
-    <li className="card">
-      <h2>
-        Revision {moment.revision}
-        <small>
-          <When time={moment.at} />
-        </small>
-        <small className="last clipped">{moment.inputs.join(", ")}</small>
-      </h2>
+    <Revision of={moment}>
       {shown.map((difference, position) => (
         <Changed key={position} {...difference} />
       ))}
       {more}
-    </li>
+    </Revision>
   );
 }

@@ -52,6 +52,13 @@ test("a filter joins what stood on both sides of the hidden, unless a link does 
   expect(filtered).toBe(2);
 });
 
+test("a way through hidden assets is certain only if one with no guess in it is", () => {
+  const asset = sample(["a>b>c>d", "c>e", "a>f>e"], { b: "staging", c: "staging", f: "staging" });
+  asset("c").guessed.push(asset("b"));
+  const { links } = around(asset("a"), "down=3&layer=mart");
+  expect(links.map(({ to, certain }) => `${to} ${certain}`).sort()).toEqual(["d false", "e true"]);
+});
+
 test("only a log or a doubt keeps an unread asset from being called so", () => {
   const notes = [unreadNote(false, false), unreadNote(false, true), unreadNote(true, true)];
   expect(notes.map(({ tone, text }) => [tone, text.startsWith("Nothing")])).toEqual([

@@ -2,7 +2,7 @@
 
 import type { Asset, Direction } from "../data/atlas";
 import type { Effect } from "../data/documents";
-import { groupBy } from "../lists";
+import { at, groupBy } from "../lists";
 
 export const MOST_BOXES = 600;
 
@@ -99,24 +99,23 @@ export function narrowed(scene: Scene, keep: (asset: Asset) => boolean): Scene {
   for (const link of starts) if (drawn.has(link.to)) links.set(ends(link) + link.kind, link);
   const direct = new Set([...links.values()].map(ends));
   const entering = starts.filter((link) => hidden.has(link.to));
+  const passed = (first: Link[], follows: (link: Link) => boolean): Set<Link> => {
+    const found = new Set(first.filter(follows));
+    for (const link of found) {
+      const onward = hidden.has(link.to) ? (leaving.get(link.to) ?? []).filter(follows) : [];
+      for (const next of onward) if ([null, link.toColumn].includes(next.fromColumn)) found.add(next);
+    }
+    return found;
+  };
   for (const group of groupBy(entering, (link) => JSON.stringify([link.from, link.fromColumn])).values()) {
-    const passed = new Set(group);
-    for (const link of passed) {
-      if (hidden.has(link.to)) {
-        const onward = leaving.get(link.to) ?? [];
-        for (const next of onward) if ([null, link.toColumn].includes(next.fromColumn)) passed.add(next);
-      } else if (drawn.has(link.to) && group[0]) {
-        const { from, fromColumn } = group[0];
-        const through: Link = {
-          ...link,
-          from,
-          fromColumn,
-          kind: "through",
-          certain: true,
-          effect: undefined,
-        };
-        if (!direct.has(ends(through)) && from !== link.to) links.set(ends(through), through);
-      }
+    const { from, fromColumn } = at(group, 0);
+    // A hidden way is only as sure as its least sure link.
+    const sure = passed(group, (link) => link.certain);
+    for (const link of passed(group, () => true)) {
+      const certain = sure.has(link);
+      const through: Link = { ...link, from, fromColumn, kind: "through", certain, effect: undefined };
+      const isNew = !direct.has(ends(through)) && !links.get(ends(through))?.certain;
+      if (drawn.has(link.to) && from !== link.to && isNew) links.set(ends(through), through);
     }
   }
   const cut = scene.cut || kept.length > boxes.length;

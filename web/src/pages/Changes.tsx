@@ -8,8 +8,8 @@ import { Changed } from "../parts/Changed";
 import { Finder, matches } from "../parts/Finder";
 import { useMore } from "../parts/More";
 import { Place } from "../parts/Place";
+import { Revision } from "../parts/Revision";
 import { Await, Empty } from "../parts/States";
-import { When } from "../parts/Status";
 import { useTitle } from "../parts/title";
 import { amend, type Route } from "../route";
 import { counted, placeName } from "../words";
@@ -37,7 +37,7 @@ export function Changes({ query }: Route) {
               {[...groupBy(events, (event) => event.revision)]
                 .filter(([number]) => revisions.has(number))
                 .map(([number, all]) => (
-                  <Revision
+                  <Entry
                     key={number}
                     first={at(all, 0)}
                     events={revisions.get(number) ?? []}
@@ -57,25 +57,10 @@ export function Changes({ query }: Route) {
   );
 }
 
-function Revision({
-  first,
-  events,
-  leftOut,
-}: {
-  first: HistoryEvent;
-  events: HistoryEvent[];
-  leftOut: number;
-}) {
+function Entry({ first, events, leftOut }: { first: HistoryEvent; events: HistoryEvent[]; leftOut: number }) {
   const [shown, more] = useMore(events, 12);
   return (
-    <li className="card">
-      <h2>
-        Revision {first.revision}
-        <small>
-          <When time={first.at} />
-        </small>
-        <small className="last clipped">{first.inputs.join(", ")}</small>
-      </h2>
+    <Revision of={first}>
       {shown.map((event, position) => (
         <Changed key={position} {...event} what={event.change}>
           <Place
@@ -91,6 +76,6 @@ function Revision({
             It has {counted(leftOut, "more change")}, which <code>headwater history --full</code> lists.
           </p>
         ))}
-    </li>
+    </Revision>
   );
 }

@@ -12,7 +12,7 @@ from headwater.link.replay.records import Activity, Fill, Gap, Recipe, Source, T
 from headwater.link.replay.tallies import iso
 from headwater.model.facts import AssetFact, EdgeFact, Facts, SqlFact, digest
 from headwater.model.jobs import Job, Usage
-from headwater.model.names import quote_parts, short_name
+from headwater.model.names import GENERIC, quote_parts, short_name
 from headwater.model.problems import Problem
 from headwater.sql.masking.literals import is_masked, quoted
 
@@ -21,7 +21,7 @@ REPEATED = 2
 MOST_OWNERS = 3
 
 _SYSTEMS = {
-    "ansi": "SQL",
+    GENERIC: "SQL",
     "bigquery": "BigQuery",
     "duckdb": "DuckDB",
     "mysql": "MySQL",

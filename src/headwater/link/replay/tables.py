@@ -10,14 +10,14 @@ from headwater.link.replay.names import is_same, is_staging
 from headwater.link.replay.recipes import merged, steady, through, under
 from headwater.link.replay.records import Fill, Line, Recipe, Session, Source, Table, Undo
 from headwater.link.replay.schemas import Renames, moved, moved_fill
-from headwater.model.names import TableName, quote_parts
+from headwater.model.names import GENERIC, TableName, quote_parts
 
 SHORT_LIFE = 6 * 3600
 """A table that is created, read and dropped within this time was a staging table."""
 
 _MOVES_COLUMN = re.compile(r"\b(?:drop|rename)\s+column\b", re.IGNORECASE).search
 _TEMPORARY_SCHEMAS = frozenset({"_session", "pg_temp", "temp", "tempdb", "session"})
-_TEMPORARY_IN_SCHEMA = frozenset({"snowflake", "mysql", "oracle", "ansi"})
+_TEMPORARY_IN_SCHEMA = frozenset({"snowflake", "mysql", "oracle", GENERIC})
 
 
 class Tables:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -16,6 +16,7 @@ from headwater.model.jobs import Job, Usage
 from headwater.model.names import TableName, short_name
 from headwater.model.problems import Problem
 from headwater.readers.bi.query import Gap, Missing, NotUnderstood, Query
+from headwater.readers.loose import stripped
 
 _UNITING = "duckdb"
 """The dialect of a dashboard's SQL. It can unite queries by name, whatever their columns turn out to be."""
@@ -208,7 +209,7 @@ class Content:
             reads=tuple(dict.fromkeys(reads)),
             edges=tuple(edges),
             layer="consumer",
-            description=words(item.description),
+            description=stripped(item.description),
             owners=item.owners,
             tags=item.tags,
             file=item.file,
@@ -259,15 +260,3 @@ def person(name: object = None, address: object = None) -> tuple[str, ...]:
     """Return an item's `owners`, from what is known of one."""
     parts = [part.strip() for part in (name, address) if isinstance(part, str) and part.strip()]
     return (f"{parts[0]} <{parts[1]}>",) if len(set(parts)) == 2 else tuple(parts[:1])
-
-
-def words(value: object) -> str | None:
-    return value.strip() or None if isinstance(value, str) else None
-
-
-def number(value: object) -> int | None:
-    return value if isinstance(value, int) else None
-
-
-def mappings(value: object) -> list[Mapping[str, Any]]:
-    return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []

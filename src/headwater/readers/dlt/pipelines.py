@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from headwater.model.errors import did_you_mean
 from headwater.model.facts import AssetFact, Facts
 from headwater.model.jobs import Job
+from headwater.model.names import GENERIC
 from headwater.model.problems import Problem
 from headwater.model.runs import Run
 from headwater.readers.addresses import is_url
@@ -122,7 +123,7 @@ def _assets(input: Location, key: str) -> list[AssetFact]:
         return [AssetFact(key=path, kind="file", name=path)]
     if input.kind == "dataset":
         return [
-            destination_in(destination_of(key, input, "ansi"), None, table) for table in input.tables or ()
+            destination_in(destination_of(key, input, GENERIC), None, table) for table in input.tables or ()
         ]
     if input.kind != "sql_database":
         return []

@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from headwater.http import Client, HttpError, Offset
+from headwater.model.names import GENERIC
 from headwater.model.problems import Problem
 from headwater.model.runs import Run, Status
 from headwater.model.times import utc
@@ -134,7 +135,7 @@ def _model(model: _Model, source: _Resource | None, parent: _Model | None, url: 
     table = model.table and model.table.name
     if model.dbt and model.dbt.name:
         parts = filter(None, (model.dbt.database, model.dbt.schema, model.dbt.name))
-        table = ".".join(identifier(part, system.platform or "ansi") for part in parts)
+        table = ".".join(identifier(part, system.platform or GENERIC) for part in parts)
     return Model(
         slug=model.key,
         name=model.name or model.key,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from headwater.model.logs import Entry, Statement
-from headwater.model.names import DIALECTS, GENERIC, OTHER_SPELLINGS
+from headwater.model.names import GENERIC, platform_named
 from headwater.warehouses.cells import Clock, record, text
 from headwater.warehouses.connection import Row
 
@@ -32,8 +32,7 @@ def statements(rows: Iterable[Row], clock: Clock) -> Iterator[Entry]:
                 statement.id, statement.ended_at = text(data.get("query_id")), clock(info.get("ts"))
             yield statement
         if event == "AdapterRegistered":
-            adapter = str(data.get("adapter_name"))
-            dialect = adapter if adapter in DIALECTS else OTHER_SPELLINGS.get(adapter, GENERIC)
+            dialect = platform_named(str(data.get("adapter_name"))) or GENERIC
         elif event == "SQLQuery" and (sql := text(data.get("sql"))):
             at = clock(info.get("ts"))
             waiting[thread] = Statement(text=sql, dialect=dialect, at=at, session=thread, tool="dbt")

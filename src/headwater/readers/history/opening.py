@@ -1,18 +1,16 @@
 """Opens a log of any size as bytes or as text, gzipped or not."""
 
 import codecs
-import gzip
 import io
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import IO, cast
+from typing import IO
 
 from headwater.model.errors import HeadwaterError
-from headwater.readers.text import MEGABYTE, wide_encoding
+from headwater.readers.text import MEGABYTE, open_bytes, wide_encoding
 
 MAX_ROW = 64 * MEGABYTE
 """In characters."""
@@ -34,22 +32,6 @@ class Progress:
         if not self.skipped:
             self.first_line, self.first_cause = self.line, cause
         self.skipped += 1
-
-
-@contextmanager
-def open_bytes(path: Path) -> Iterator[IO[bytes]]:
-    try:
-        # Opening a pipe or a device could wait for ever.
-        if path.exists() and not path.is_file():
-            raise HeadwaterError(f"{path}: not a regular file. Give the path of a file.")
-        with path.open("rb") as file:
-            zipped = file.read(2) == b"\x1f\x8b"
-            file.seek(0)
-            yield cast(IO[bytes], gzip.GzipFile(fileobj=file)) if zipped else file
-    except (EOFError, zlib.error, gzip.BadGzipFile):
-        raise HeadwaterError(f"{path}: this gzip file is cut short or damaged. Download it again.") from None
-    except OSError as error:
-        raise HeadwaterError(f"{path}: {error.strerror}. Check the path and its permissions.") from None
 
 
 @contextmanager

@@ -10,7 +10,8 @@ from pathlib import Path
 from headwater.model.errors import HeadwaterError
 from headwater.model.names import quote_parts
 from headwater.readers.history.layouts import column_name
-from headwater.readers.history.opening import Progress, open_bytes
+from headwater.readers.history.opening import Progress
+from headwater.readers.text import open_bytes
 from headwater.warehouses.connection import BATCH, Row
 from headwater.warehouses.duckdb.driver import OFFLINE
 

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple, cast
 
 from headwater.model.errors import HeadwaterError
 from headwater.readers.history import delimited, documents, parquet
-from headwater.readers.history.opening import Progress, lines_of, open_bytes, open_text
+from headwater.readers.history.opening import Progress, lines_of, open_text
+from headwater.readers.text import open_bytes
 from headwater.warehouses.connection import Row
 from headwater.warehouses.postgres import stderr
 

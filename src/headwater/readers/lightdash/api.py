@@ -11,10 +11,9 @@ from headwater.http.paging import Numbered, Offset, Paging
 from headwater.model.errors import HeadwaterError
 from headwater.model.names import GENERIC, dialect_named
 from headwater.model.problems import Problem
-from headwater.readers.bi.content import Content, mappings
+from headwater.readers.bi.content import Content
 from headwater.readers.lightdash.content import CHART, DASHBOARD, SQL_CHART, Definition
 from headwater.readers.lightdash.definitions import (
-    Data,
     Dimension,
     Explore,
     Join,
@@ -26,7 +25,7 @@ from headwater.readers.lightdash.definitions import (
     text,
 )
 from headwater.readers.lightdash.references import OWN_TABLE
-from headwater.readers.loose import mapping
+from headwater.readers.loose import Data, mapping, mappings
 
 _LISTS = {CHART: "charts", SQL_CHART: "sqlCharts", DASHBOARD: "dashboards"}
 _RESULTS = Paging("results")

@@ -7,12 +7,11 @@ from functools import partial
 
 from headwater.model.edges import Role
 from headwater.readers.bi.clauses import condition
-from headwater.readers.bi.content import mappings
 from headwater.readers.bi.query import Missing, NotUnderstood, Query, bracketed, combined
-from headwater.readers.lightdash.definitions import Data, Explore, Model, metric_of
+from headwater.readers.lightdash.definitions import Explore, Model, metric_of
 from headwater.readers.lightdash.layer import MAX_DEPTH, OPERATORS, Field, Layer
 from headwater.readers.lightdash.references import OWN_TABLE, references, resolved
-from headwater.readers.loose import mapping
+from headwater.readers.loose import Data, mapping, mappings
 
 _WORD_OR_STRING = re.compile(r""""[^"]*"|'[^']*'|([^\W\d]\w*)(?!\w|\s*\()""")
 _TEMPLATES = {

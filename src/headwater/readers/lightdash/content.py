@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from headwater.model.assets import AssetKind
 from headwater.readers.bi.clauses import chosen
-from headwater.readers.bi.content import Content, Item, dashboard_filters, mappings, number, person
+from headwater.readers.bi.content import Content, Item, dashboard_filters, person
 from headwater.readers.bi.query import Missing, NotUnderstood, Query
 from headwater.readers.lightdash.charts import Chart, Scope
-from headwater.readers.lightdash.definitions import Data, Project, text
+from headwater.readers.lightdash.definitions import Project, text
 from headwater.readers.lightdash.layer import Layer
 from headwater.readers.lightdash.references import resolved
-from headwater.readers.loose import mapping
+from headwater.readers.loose import Data, mapping, mappings, number
 
 CHART, SQL_CHART, DASHBOARD = "chart", "sql_chart", "dashboard"
 

@@ -1,17 +1,14 @@
 """A project's models, fields and explores, as dbt's `meta` or the API describes them."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from headwater.model.names import quote
-from headwater.readers.bi.content import mappings
-from headwater.readers.loose import mapping
-
-Data = Mapping[str, Any]
+from headwater.readers.loose import Data, mapping, mappings
 
 INTERVALS = (
     *("raw", "millisecond", "second", "minute", "hour", "day", "week", "month", "quarter", "year"),

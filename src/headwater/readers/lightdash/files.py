@@ -9,7 +9,7 @@ from headwater.model.errors import HeadwaterError
 from headwater.model.inputs import Input
 from headwater.model.names import GENERIC, dialect_named
 from headwater.model.problems import Problem
-from headwater.readers.bi.content import Content, mappings
+from headwater.readers.bi.content import Content
 from headwater.readers.bi.listing import named_from, yaml_files
 from headwater.readers.dbt import location
 from headwater.readers.dbt.files.packages import Package, open_package
@@ -17,9 +17,9 @@ from headwater.readers.dbt.files.reader import parse_files
 from headwater.readers.dbt.workspace import Workspace, load_workspace
 from headwater.readers.folders import survey
 from headwater.readers.lightdash.content import CHART, DASHBOARD, SQL_CHART, Definition
-from headwater.readers.lightdash.definitions import Data, Model, Project, merged, text
+from headwater.readers.lightdash.definitions import Model, Project, merged, text
 from headwater.readers.lightdash.reader import CONFIG, FOLDERS, type_of
-from headwater.readers.loose import mapping
+from headwater.readers.loose import Data, mapping, mappings
 from headwater.readers.sql_text import identifier
 from headwater.readers.text import read_start
 from headwater.readers.yaml_document import read_yaml

@@ -7,7 +7,14 @@ from typing import Any
 from msgspec import Struct
 
 from headwater.model.facts import AssetFact
-from headwater.model.names import DIALECTS, GENERIC, OTHER_SPELLINGS, fold, short_name
+from headwater.model.names import (
+    DEFAULT_PORTS,
+    DIALECTS,
+    GENERIC,
+    fold,
+    platform_named,
+    short_name,
+)
 
 # Hosted databases have connectors of their own, such as `postgres_rds` and `azure_sql_db`.
 _PLATFORMS = {
@@ -22,7 +29,6 @@ _PLATFORMS = {
     "^clickhouse": "clickhouse",
     "^ducklake$": "duckdb",
 }
-_PORTS = {"postgres": 5432, "mysql": 3306, "tsql": 1433, "oracle": 1521, "redshift": 5439}
 _WITHOUT_SCHEMAS = ("mysql", "clickhouse")
 _DATABASE_KEYS = ("project_id", "catalog", "database", "dbname")
 _SCHEMA_KEYS = ("schema", "dataset_id")
@@ -50,7 +56,7 @@ class System(Struct, frozen=True, kw_only=True):
 
 def platform_of(connector: str) -> str | None:
     word = connector.lower().replace("-", "_")
-    if (known := OTHER_SPELLINGS.get(word, word)) in DIALECTS and known != GENERIC:
+    if known := platform_named(word):
         return known
     return next((platform for pattern, platform in _PLATFORMS.items() if re.search(pattern, word)), None)
 
@@ -69,7 +75,8 @@ def server_of(platform: str, host: str | None, port: object = None) -> str | Non
     if platform == "snowflake":
         return f"snowflake://{name.removesuffix('.snowflakecomputing.com')}"
     scheme = "mssql" if platform == "tsql" else platform
-    return f"{scheme}://{name}:{port or _PORTS[platform]}" if platform in _PORTS else f"{scheme}://{name}"
+    usual = DEFAULT_PORTS.get(platform)
+    return f"{scheme}://{name}:{port or usual}" if usual else f"{scheme}://{name}"
 
 
 def configured(key: str, connector: str, config: Mapping[str, Any] | None) -> System:

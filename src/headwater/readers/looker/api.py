@@ -8,17 +8,16 @@ from headwater.http import Client, HttpError, Login, Offset
 from headwater.model.assets import AssetKind
 from headwater.model.inputs import Input
 from headwater.model.problems import Problem
-from headwater.readers.bi.content import Item, mappings, person
+from headwater.readers.bi.content import Item, person
 from headwater.readers.bi.query import NotUnderstood
 from headwater.readers.looker.described import described_model
 from headwater.readers.looker.reader import Settings
 from headwater.readers.looker.semantics import Asked, Semantics, explore_of
-from headwater.readers.loose import mapping
+from headwater.readers.loose import Data, mapping, mappings
 from headwater.readers.service import Credentials, public_url, service
 
 PAGE = 200
 
-_Json = Mapping[str, Any]
 _LOOK = "id,title,description,deleted,user_id,view_count,last_viewed_at,folder(name),short_url,query"
 
 
@@ -44,7 +43,7 @@ class _Instance:
             semantics.content,
             server,
         )
-        self._answers: dict[str, _Json] = {}
+        self._answers: dict[str, Data] = {}
         self._charts: dict[str, tuple[Item, list[Asked]]] = {}
 
     def read(self, dialect: str | None) -> None:
@@ -65,13 +64,13 @@ class _Instance:
         for item, charts in dashboards:
             self._content.add_dashboard(item, charts)
 
-    def _listed(self, kind: str, fields: str) -> list[_Json]:
+    def _listed(self, kind: str, fields: str) -> list[Data]:
         found = self._client.items(
             f"{kind}/search", dict[str, Any], Offset("", PAGE), query={"fields": fields, "sorts": "id"}
         )
         return [each for each in found if not each.get("deleted")]
 
-    def _get(self, *parts: object, is_needed: bool = True) -> _Json:
+    def _get(self, *parts: object, is_needed: bool = True) -> Data:
         """What is refused or gone costs only itself. Any other failure fails the input."""
         path = "/".join(quote(str(part), safe="") for part in parts)
         if path not in self._answers:
@@ -85,7 +84,7 @@ class _Instance:
                 self._content.problems += [Problem("limited_access", None, None, message)] * is_needed
         return self._answers[path]
 
-    def _item(self, data: _Json, kind: AssetKind, path: str) -> Item:
+    def _item(self, data: Data, kind: AssetKind, path: str) -> Item:
         user = self._get("users", data["user_id"], is_needed=False) if data.get("user_id") else {}
         urls = [
             f"{self._server}/{path}/{data[key]}" for key in ("id", "slug") if self._server and data.get(key)
@@ -104,7 +103,7 @@ class _Instance:
             last_viewed=data.get("last_viewed_at") or None,
         )
 
-    def _tiles(self, data: _Json, dashboard: Item) -> Iterator[str]:
+    def _tiles(self, data: Data, dashboard: Item) -> Iterator[str]:
         for tile in mappings(data.get("dashboard_elements")):
             asked, look = self._asked(tile), self._content.key("looks", tile.get("look_id"))
             if look in self._charts and not any(listened for _, listened in asked):
@@ -120,7 +119,7 @@ class _Instance:
                 self._charts[key] = item, asked
                 yield key
 
-    def _asked(self, tile: _Json) -> list[Asked]:
+    def _asked(self, tile: Data) -> list[Asked]:
         maker = mapping(tile.get("result_maker"))
         specs: Sequence[Mapping[str, Any]] = [
             mapping(each.get("query"))
@@ -144,7 +143,7 @@ class _Instance:
                 self._semantics.add_model(described_model(model, explores, dialect))
 
 
-def _listened(spec: _Json, listeners: list[_Json]) -> list[str]:
+def _listened(spec: Data, listeners: list[Data]) -> list[str]:
     own = (each for each in listeners if each.get("view") in (None, explore_of(spec)))
     return [
         str(listen["field"]) for each in own for listen in mappings(each.get("listen")) if listen.get("field")

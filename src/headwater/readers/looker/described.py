@@ -1,19 +1,16 @@
 """Turns the API's descriptions of explores into the LookML that they came from, as far as they tell it."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from headwater.model.names import DIALECTS, OTHER_SPELLINGS, dialect_named
-from headwater.readers.bi.content import mappings
 from headwater.readers.looker.blocks import Block
 from headwater.readers.looker.models import Model
-from headwater.readers.loose import mapping
+from headwater.readers.loose import Data, mapping, mappings
 
-_Json = Mapping[str, Any]
 _KINDS = {"dimensions": "dimension", "measures": "measure", "filters": "filter", "parameters": "parameter"}
 
 
-def described_model(name: str, explores: Mapping[str, _Json], dialect: str | None) -> Model:
+def described_model(name: str, explores: Mapping[str, Data], dialect: str | None) -> Model:
     words = [str(each.get("dialect_name")).split("_")[0].rstrip("0123456789") for each in explores.values()]
     known = [word for word in words if word in DIALECTS or word in OTHER_SPELLINGS]
     model = Model(name, dialect_named(known[0] if known else dialect), is_from_api=True)
@@ -25,7 +22,7 @@ def described_model(name: str, explores: Mapping[str, _Json], dialect: str | Non
     return model
 
 
-def _add_explore(model: Model, name: str, data: _Json) -> None:
+def _add_explore(model: Model, name: str, data: Data) -> None:
     listed = [
         (kind, each)
         for key, kind in _KINDS.items()
@@ -53,11 +50,11 @@ def _add_explore(model: Model, name: str, data: _Json) -> None:
             block.children.append(_field(kind, own, each))
 
 
-def _alias(field: _Json) -> str:
+def _alias(field: Data) -> str:
     return str(field.get("name")).partition(".")[0]
 
 
-def _field(kind: str, name: str, data: _Json) -> Block:
+def _field(kind: str, name: str, data: Data) -> Block:
     values = _texts(data, "sql", "type", "description")
     values["primary_key"] = "yes" if data.get("primary_key") else "no"
     # A group's timeframes are listed one by one, and so are no group here.
@@ -76,5 +73,5 @@ def _field(kind: str, name: str, data: _Json) -> Block:
     )
 
 
-def _texts(data: _Json, *keys: str) -> dict[str, str]:
+def _texts(data: Data, *keys: str) -> dict[str, str]:
     return {key: data[key].strip() for key in keys if isinstance(data.get(key), str) and data[key].strip()}

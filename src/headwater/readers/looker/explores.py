@@ -8,14 +8,13 @@ from typing import Any
 
 from headwater.readers.bi import sources
 from headwater.readers.bi.clauses import chosen, condition
-from headwater.readers.bi.content import mappings
 from headwater.readers.bi.query import Missing, NotUnderstood, Query, bracketed, combined
 from headwater.readers.looker.blocks import Block
 from headwater.readers.looker.fields import Field, aggregate, companions, find_field
 from headwater.readers.looker.liquid import REFERENCE, references
 from headwater.readers.looker.models import MAX_DEPTH, Model
 from headwater.readers.looker.views import View
-from headwater.readers.loose import mapping
+from headwater.readers.loose import mapping, mappings
 
 _CUSTOM = ("table_calculation", "measure", "dimension")
 _RAW_COLUMN = re.compile(r"""\$\{[^{}]*\}|'[^']*'|(?<![\w.])(\w+)\.(\w+|"[^"]*"|`[^`]*`)""")

@@ -3,25 +3,23 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from headwater.model.errors import HeadwaterError
 from headwater.model.extras import import_extra
 from headwater.model.names import GENERIC, dialect_named
 from headwater.model.problems import Problem
-from headwater.readers.bi.content import Item, mappings
+from headwater.readers.bi.content import Item
 from headwater.readers.bi.files import Files
 from headwater.readers.looker.blocks import Block, read_lookml
 from headwater.readers.looker.models import MAX_DEPTH, Model, included, resolved
 from headwater.readers.looker.reader import Settings
 from headwater.readers.looker.semantics import Asked, Semantics
-from headwater.readers.loose import mapping
+from headwater.readers.loose import Data, mapping, mappings
 from headwater.readers.service import public_url
 from headwater.readers.text import read_data
 
 _FILES = re.compile(r"\.(lkml|lookml)$", re.IGNORECASE)
 _MODEL = ".model.lkml"
-_Json = Mapping[str, Any]
 
 
 class Project:
@@ -90,7 +88,7 @@ class Project:
         return Model(name, dialect, views, explores, self._constants, absent)
 
     def _add_dashboards(self, paths: list[Path], models: list[str]) -> None:
-        found: dict[str, tuple[_Json, Path]] = {}
+        found: dict[str, tuple[Data, Path]] = {}
         for path in paths:
             with self._files.reading(path):
                 data = read_data(path)
@@ -111,7 +109,7 @@ class Project:
                     self._add_dashboard(name, data, _elements(name, found), self._files.shown(path), models)
 
     def _add_dashboard(
-        self, name: str, data: _Json, elements: list[_Json], file: str, models: list[str]
+        self, name: str, data: Data, elements: list[Data], file: str, models: list[str]
     ) -> None:
         content, title, charts = self._files.content, str(data.get("title") or name), list[str]()
         named = []
@@ -137,7 +135,7 @@ class Project:
         )
         content.add_dashboard(item, charts)
 
-    def _asked(self, element: _Json) -> list[Asked]:
+    def _asked(self, element: Data) -> list[Asked]:
         specs = mappings(element.get("merged_queries")) or ([element] if element.get("explore") else [])
         listens = element.get("listen")
         listens = listens if isinstance(listens, list) else [listens]
@@ -150,7 +148,7 @@ class Project:
         ]
 
 
-def _elements(name: str, dashboards: Mapping[str, tuple[_Json, Path]]) -> list[_Json]:
+def _elements(name: str, dashboards: Mapping[str, tuple[Data, Path]]) -> list[Data]:
     """Return a dashboard's tiles, laid over those of the same name in what it extends."""
     chain = [name]
     for each in chain:
@@ -161,7 +159,7 @@ def _elements(name: str, dashboards: Mapping[str, tuple[_Json, Path]]) -> list[_
             for parent in listed
             if parent in dashboards and parent not in chain and len(chain) < MAX_DEPTH
         ]
-    merged: list[_Json] = []
+    merged: list[Data] = []
     for each in reversed(chain):
         inherited = {str(tile["name"]): at for at, tile in enumerate(merged) if tile.get("name")}
         for tile in mappings(dashboards[each][0].get("elements")):

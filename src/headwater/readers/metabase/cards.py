@@ -8,12 +8,12 @@ from functools import partial
 from headwater.model.assets import AssetKind
 from headwater.model.names import DIALECTS, TableName, fold, quote
 from headwater.readers.bi.clauses import chosen, parameter
-from headwater.readers.bi.content import Content, Item, mappings, number, person, words
+from headwater.readers.bi.content import Content, Item, person
 from headwater.readers.bi.query import Missing, NotUnderstood, Query, subquery
-from headwater.readers.loose import mapping
+from headwater.readers.loose import Data, mapping, mappings, number, stripped
 from headwater.readers.metabase.mbql import Clause, Stage, parsed, stages_of, tags_of
 from headwater.readers.metabase.native import bare_tables, filled
-from headwater.readers.metabase.site import Data, Database, Field, Site
+from headwater.readers.metabase.site import Database, Field, Site
 from headwater.readers.metabase.stages import Output, Source, StageWriter
 from headwater.readers.sql_text import closed, identifier
 
@@ -103,13 +103,13 @@ class Cards:
             within=f"#{id}",
             url=pages[0] if pages else None,
             aliases=tuple(pages[1:]),
-            description=words(card.get("description")),
+            description=stripped(card.get("description")),
             owners=owner(mapping(card.get("creator")) or self.site.user(number(card.get("creator_id")))),
             views=number(card.get("view_count")),
-            last_viewed=words(card.get("last_used_at")),
+            last_viewed=stripped(card.get("last_used_at")),
             details={
-                "type": words(card.get("display")),
-                "collection": words(mapping(card.get("collection")).get("name")),
+                "type": stripped(card.get("display")),
+                "collection": stripped(mapping(card.get("collection")).get("name")),
             },
         )
 
@@ -237,7 +237,7 @@ class CardWriter:
 
     def _column(self, query: Query, tag: Data) -> str:
         """Metabase writes the column with its table's name, unless the tag gives the SQL for it."""
-        if alias := words(tag.get("alias")):
+        if alias := stripped(tag.get("alias")):
             return query.checked(alias)
         reference = parsed(tag.get("dimension"))
         id = tag.get("field-id") or (reference.arguments[0] if isinstance(reference, Clause) else None)

@@ -1,12 +1,11 @@
 """Turns a Metabase dashboard into an asset."""
 
 from headwater.readers.bi.clauses import chosen
-from headwater.readers.bi.content import Item, dashboard_filters, mappings, number, words
+from headwater.readers.bi.content import Item, dashboard_filters
 from headwater.readers.bi.query import Missing, NotUnderstood, Query
-from headwater.readers.loose import mapping
+from headwater.readers.loose import Data, mapping, mappings, number, stripped
 from headwater.readers.metabase.cards import Cards, owner
 from headwater.readers.metabase.mbql import Clause, parsed, stages_of
-from headwater.readers.metabase.site import Data
 
 
 def add_dashboard(cards: Cards, dashboard: Data, url: str | None) -> None:
@@ -17,13 +16,13 @@ def add_dashboard(cards: Cards, dashboard: Data, url: str | None) -> None:
         name=str(dashboard.get("name") or id),
         within=f"#{id}",
         url=url and f"{url}/dashboard/{id}",
-        description=words(dashboard.get("description")),
+        description=stripped(dashboard.get("description")),
         owners=owner(
             mapping(dashboard.get("creator")) or cards.site.user(number(dashboard.get("creator_id")))
         ),
         views=number(dashboard.get("view_count")),
-        last_viewed=words(dashboard.get("last_viewed_at")),
-        details={"collection": words(mapping(dashboard.get("collection")).get("name"))},
+        last_viewed=stripped(dashboard.get("last_viewed_at")),
+        details={"collection": stripped(mapping(dashboard.get("collection")).get("name"))},
     )
     held: list[str] = []
     with content.reading(item.place or item.name, item, held):

@@ -1,13 +1,9 @@
 """Reads MBQL 4 and 5 into one shape: a list of stages, whose clauses are as MBQL 5 lays them out."""
 
-from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from headwater.readers.bi.content import mappings
 from headwater.readers.bi.query import NotUnderstood
-from headwater.readers.loose import mapping
-
-Data = Mapping[str, Any]
+from headwater.readers.loose import Data, mapping, mappings
 
 MAX_DEPTH = 100
 _OPTIONS_LAST = frozenset({"field", "expression", "aggregation"})

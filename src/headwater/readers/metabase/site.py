@@ -3,16 +3,13 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cache, cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from headwater.http import Client, HttpError, Offset, Paging
 from headwater.model.errors import HeadwaterError
 from headwater.model.names import GENERIC, TableName, dialect_named, listed_table
 from headwater.model.problems import Problem
-from headwater.readers.bi.content import mappings
-from headwater.readers.loose import mapping
-
-Data = Mapping[str, Any]
+from headwater.readers.loose import Data, mapping, mappings
 
 _ENGINES = {"bigquery-cloud-sdk": "bigquery", "presto-jdbc": "trino", "sparksql": "spark", "h2": GENERIC}
 _DATABASE_KEYS = ("catalog", "project-id", "project-id-from-credentials", "dbname", "db")

@@ -1,21 +1,20 @@
 """Finds the events in a file: one a line, in a list, one after another, or among a log's other lines."""
 
 import codecs
-import gzip
 import io
 import json
 import re
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO, NamedTuple, cast
+from typing import IO, NamedTuple
 
 from msgspec import Struct
 
 from headwater.model.errors import HeadwaterError
 from headwater.readers.folders import survey
 from headwater.readers.openlineage.events import MAX_EVENT_BYTES
-from headwater.readers.text import MEGABYTE, decode
+from headwater.readers.text import MEGABYTE, decode, open_bytes
 
 MAX_DOCUMENT_BYTES = 512 * MEGABYTE
 """For a file that must be read whole. One with an event on each line has no limit."""
@@ -57,9 +56,9 @@ def files_in(path: Path) -> list[Path]:
 def holds_events(path: Path, *, surely: bool = True) -> bool:
     """In a folder that is known to hold events, a file that starts like one is enough."""
     try:
-        with _opened(path) as file:
+        with open_bytes(path) as file:
             head = decode(file.read(HEAD_BYTES))
-    except (OSError, EOFError, zlib.error):
+    except HeadwaterError:
         return not surely
     if _JOB.search(head) and _DATASETS.search(head):
         return True
@@ -68,31 +67,18 @@ def holds_events(path: Path, *, surely: bool = True) -> bool:
 
 def events_in(path: Path, position: Position) -> Iterator[Found]:
     """Yield what has been added since `position`, which is moved on. A file that changed is read again."""
-    try:
-        with _opened(path) as file:
-            head = file.read(HEAD_BYTES)
-            file.seek(0)
-            if b"\0" in head[:4] or _DOCUMENT.match(decode(head)) or (b"\r" in head and b"\n" not in head):
-                position.rewind()
-                yield from _in_text(_whole(file, path))
-            else:
-                _resume(file, position)
-                yield from _in_lines(file, position)
-    except (EOFError, zlib.error, gzip.BadGzipFile):
-        raise HeadwaterError(f"{path}: the gzip data is cut short or damaged. Copy the file again.") from None
-    except OSError as error:
-        raise HeadwaterError(f"{path}: {error.strerror}. Check the path and its permissions.") from None
+    with open_bytes(path) as file:
+        head = file.read(HEAD_BYTES)
+        file.seek(0)
+        if b"\0" in head[:4] or _DOCUMENT.match(decode(head)) or (b"\r" in head and b"\n" not in head):
+            position.rewind()
+            yield from _in_text(_whole(file, path))
+        else:
+            _resume(file, position)
+            yield from _in_lines(file, position)
 
 
-def _opened(path: Path) -> BinaryIO:
-    if path.exists() and not path.is_file():
-        raise OSError(0, "not a regular file")
-    with path.open("rb") as file:
-        is_packed = file.read(2) == b"\x1f\x8b"
-    return cast(BinaryIO, gzip.open(path)) if is_packed else path.open("rb")
-
-
-def _whole(file: BinaryIO, path: Path) -> str:
+def _whole(file: IO[bytes], path: Path) -> str:
     data = bytearray()
     while chunk := file.read(MEGABYTE):
         data += chunk
@@ -104,7 +90,7 @@ def _whole(file: BinaryIO, path: Path) -> str:
     return decode(bytes(data))
 
 
-def _resume(file: BinaryIO, position: Position) -> None:
+def _resume(file: IO[bytes], position: Position) -> None:
     checksum, left = 0, position.offset
     while left and (chunk := file.read(min(left, MEGABYTE))):
         checksum, left = zlib.crc32(chunk, checksum), left - len(chunk)
@@ -113,7 +99,7 @@ def _resume(file: BinaryIO, position: Position) -> None:
         file.seek(0)
 
 
-def _in_lines(file: BinaryIO, position: Position) -> Iterator[Found]:
+def _in_lines(file: IO[bytes], position: Position) -> Iterator[Found]:
     while line := file.readline(MAX_EVENT_BYTES + 2):
         size, checksum, rest = len(line), zlib.crc32(line, position.checksum), line
         while not rest.endswith(b"\n") and (more := file.readline(MEGABYTE)):

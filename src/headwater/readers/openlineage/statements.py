@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from headwater.model.names import DIALECTS, GENERIC, OTHER_SPELLINGS
+from headwater.model.names import platform_named
 from headwater.readers.openlineage.facets import Sql
 from headwater.readers.openlineage.names import Name
 from headwater.readers.openlineage.records import Statement
@@ -25,7 +25,7 @@ def statement_of(sql: Sql, datasets: Sequence[Name], system: str | None) -> Stat
     if not sql.query or not _MOVES_DATA.search(sql.query):
         return None
     platforms = (name.platform for name in datasets if name.platform)
-    dialect = _dialect(sql) or _ENGINES.get(system or "") or next(platforms, None)
+    dialect = platform_named(sql.dialect or "") or _ENGINES.get(system or "") or next(platforms, None)
     text = masked_sql(sql.query, dialect)
     # Spark gives the query behind an input, and what it then does to the rows is not in it.
     return None if system == "Spark" and is_query(text) else Statement(text, dialect)
@@ -35,16 +35,11 @@ def dbt_step(sql: Sql) -> Statement | None:
     """Return a statement that helps to build a model. A scratch table's name differs from run to run."""
     if not sql.query or not _BUILDS.search(sql.query):
         return None
-    text = masked_sql(_DBT_SCRATCH.sub("", sql.query), _dialect(sql))
-    return None if is_query(text) else Statement(text, _dialect(sql))
+    dialect = platform_named(sql.dialect or "")
+    text = masked_sql(_DBT_SCRATCH.sub("", sql.query), dialect)
+    return None if is_query(text) else Statement(text, dialect)
 
 
 def is_query(sql: str) -> bool:
     """Tell whether the SQL only gives rows, and names no place for them."""
     return bool(_QUERY.match(sql)) and not _WRITES.search(sql)
-
-
-def _dialect(sql: Sql) -> str | None:
-    spelling = (sql.dialect or "").strip().lower()
-    dialect = OTHER_SPELLINGS.get(spelling, spelling)
-    return dialect if dialect in DIALECTS and dialect != GENERIC else None

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from headwater.readers.bi.content import mappings
-from headwater.readers.loose import mapping
+from headwater.readers.loose import mapping, mappings
 from headwater.readers.powerbi.tmdl import Block, qualified, unquoted
 
 _KPI = {"Goal": "targetExpression", "Status": "statusExpression", "Trend": "trendExpression"}

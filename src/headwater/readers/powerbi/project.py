@@ -11,10 +11,10 @@ from headwater.model.facts import Facts
 from headwater.model.inputs import Input
 from headwater.model.names import dialect_named
 from headwater.model.problems import Problem
-from headwater.readers.bi.content import Content, Item, mappings
+from headwater.readers.bi.content import Content, Item
 from headwater.readers.bi.files import Files
 from headwater.readers.bi.query import NotUnderstood, Query
-from headwater.readers.loose import mapping, unpacked
+from headwater.readers.loose import mapping, mappings, unpacked
 from headwater.readers.powerbi.model import Field, Model, add_tmdl, is_automatic, json_measures, json_model
 from headwater.readers.powerbi.names import Names
 from headwater.readers.powerbi.reports import Page, Report, add_report

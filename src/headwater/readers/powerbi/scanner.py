@@ -14,8 +14,8 @@ from headwater.model.facts import Facts
 from headwater.model.inputs import Input
 from headwater.model.names import dialect_named
 from headwater.model.problems import Problem
-from headwater.readers.bi.content import Content, mappings
-from headwater.readers.loose import mapping
+from headwater.readers.bi.content import Content
+from headwater.readers.loose import mapping, mappings
 from headwater.readers.powerbi.project import SERVICE, SYSTEM
 from headwater.readers.powerbi.reader import Settings
 from headwater.readers.powerbi.workspaces import Tenant, Views
@@ -33,7 +33,6 @@ _DETAILS = dict.fromkeys(
     ("lineage", "datasourceDetails", "datasetSchema", "datasetExpressions", "getArtifactUsers"), "true"
 )
 _VIEWED = {"ViewReport": "ReportId", "ViewDashboard": "DashboardId"}
-_Json = dict[str, Any]
 
 
 def read_tenant(input: Input, settings: Settings) -> Facts:
@@ -74,20 +73,22 @@ def _scanned(client: Client, settings: Settings) -> Iterator[Mapping[str, Any]]:
     ids = list(settings.workspaces)
     if not ids:
         query = {"excludePersonalWorkspaces": "true", "excludeInActiveWorkspaces": "true"}
-        listed = client.get("admin/workspaces/modified", list[_Json], query=query)
+        listed = client.get("admin/workspaces/modified", list[dict[str, Any]], query=query)
         ids = sorted(str(each.get("id") or each.get("Id")) for each in listed)
     for start in range(0, len(ids), BATCH):
         body = {"workspaces": ids[start : start + BATCH]}
         scan = client.request(
-            "POST", "admin/workspaces/getInfo", _Json, query=_DETAILS, json=body, repeatable=True
+            "POST", "admin/workspaces/getInfo", dict[str, Any], query=_DETAILS, json=body, repeatable=True
         )
         _wait(client, scan_id := quote(str(scan.get("id")), safe=""))
-        yield from mappings(client.get(f"admin/workspaces/scanResult/{scan_id}", _Json).get("workspaces"))
+        yield from mappings(
+            client.get(f"admin/workspaces/scanResult/{scan_id}", dict[str, Any]).get("workspaces")
+        )
 
 
 def _wait(client: Client, scan_id: str) -> None:
     for turn in range(MOST_POLLS):
-        status = client.get(f"admin/workspaces/scanStatus/{scan_id}", _Json).get("status")
+        status = client.get(f"admin/workspaces/scanStatus/{scan_id}", dict[str, Any]).get("status")
         if status == "Succeeded":
             return
         if status == "Failed":
@@ -109,7 +110,7 @@ def _views(client: Client, days: int) -> Views:
             while query:
                 if (pages := pages + 1) > MOST_EVENT_PAGES:
                     raise HttpError(f"they take over {MOST_EVENT_PAGES} requests.")
-                page = client.get("admin/activityevents", _Json, query=query)
+                page = client.get("admin/activityevents", dict[str, Any], query=query)
                 for event in mappings(page.get("activityEventEntities")):
                     if event.get("Activity") == activity and (viewed := str(event.get(field) or "").lower()):
                         views.counts[viewed] += 1

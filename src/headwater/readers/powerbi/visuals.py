@@ -4,8 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from headwater.readers.bi.content import mappings
-from headwater.readers.loose import mapping, unpacked
+from headwater.readers.loose import mapping, mappings, unpacked
 
 AGGREGATIONS = ("Sum", "Average", "Distinct count", "Min", "Max", "Count", "Median", "Deviation", "Variance")
 

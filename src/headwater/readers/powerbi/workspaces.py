@@ -1,20 +1,20 @@
 """Adds what the scanner tells of workspaces: models by column, and reports and dashboards by model."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from headwater.model.assets import AssetKind
 from headwater.model.problems import Problem
-from headwater.readers.bi.content import Content, Item, mappings, person
+from headwater.readers.bi.content import Content, Item, person
 from headwater.readers.bi.query import NotUnderstood
+from headwater.readers.loose import Data, mappings
 from headwater.readers.powerbi.model import json_model
 from headwater.readers.powerbi.names import Names
 from headwater.readers.powerbi.semantics import Semantics
 
-_Json = Mapping[str, Any]
 _NO_SCHEMA = (
     "the scanner gives no tables for this model. Turn on the tenant's settings that enhance admin API "
     "responses with metadata and with expressions, and refresh the model."
@@ -33,7 +33,7 @@ class Tenant:
         self._parts: dict[str, list[str]] = {}
         """The keys of each model's tables and measures."""
 
-    def add(self, workspaces: Sequence[_Json]) -> None:
+    def add(self, workspaces: Sequence[Data]) -> None:
         """All models come first, since a report may read that of another workspace."""
         active = sorted((w for w in workspaces if w.get("state") in (None, "Active")), key=_id)
         for kind, add in (
@@ -55,7 +55,7 @@ class Tenant:
                             ),
                         )
 
-    def _item(self, data: _Json, workspace: _Json, url: str, kind: AssetKind) -> Item:
+    def _item(self, data: Data, workspace: Data, url: str, kind: AssetKind) -> Item:
         owners = [
             owner
             for user in mappings(data.get("users"))
@@ -77,7 +77,7 @@ class Tenant:
         days, counts, last = self._views
         return replace(item, views=counts[_id(data)], last_viewed=last.get(_id(data)), viewed_days=days)
 
-    def _model(self, data: _Json, item: Item) -> None:
+    def _model(self, data: Data, item: Item) -> None:
         names = Names(json_model(item.name, data, None), item.key)
         if not names.model.tables:
             self._content.problems.append(Problem("limited_access", None, item.url, _NO_SCHEMA))
@@ -89,7 +89,7 @@ class Tenant:
         ]
         self._parts[_id(data)] = [source.key or "" for source in sources] or [item.key]
 
-    def _by_model(self, item: Item, data: _Json) -> None:
+    def _by_model(self, item: Item, data: Data) -> None:
         model = str(data.get("datasetId") or "").lower()
         reason = None
         if model not in self._parts:
@@ -98,12 +98,12 @@ class Tenant:
             )
         self._content.add_by_table(item, self._parts.get(model, ()), reason)
 
-    def _report(self, data: _Json, item: Item) -> None:
+    def _report(self, data: Data, item: Item) -> None:
         if data.get("reportType") == "PaginatedReport":
             item = replace(item, url=(item.url or "").replace("/reports/", "/rdlreports/"))
         self._by_model(replace(item, aliases=(f"{self._app}/groups/me/reports/{_id(data)}",)), data)
 
-    def _dashboard(self, data: _Json, item: Item) -> None:
+    def _dashboard(self, data: Data, item: Item) -> None:
         tiles = []
         for tile in mappings(data.get("tiles")):
             if tile.get("datasetId"):
@@ -115,5 +115,5 @@ class Tenant:
         self._content.add_dashboard(item, tiles)
 
 
-def _id(data: _Json) -> str:
+def _id(data: Data) -> str:
     return str(data.get("id")).lower()

@@ -180,6 +180,7 @@ class Effects:
             file=self.file,
             asset=asset,
             stand_ins={each.name: each.source for each in ancestors([step]) if each.source},
+            generated=True,
             lines=tuple(place for _, place in lines),
             guessed=tuple(sorted(step.guessed)),
         )

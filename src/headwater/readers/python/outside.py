@@ -3,7 +3,7 @@
 import re
 from typing import TYPE_CHECKING
 
-from headwater.model.names import DIALECTS, OTHER_SPELLINGS
+from headwater.model.names import platform_named
 from headwater.readers.python import methods
 from headwater.readers.python.effects import is_sql
 from headwater.readers.python.texts import as_text, joined, written
@@ -67,7 +67,7 @@ _LIBRARIES = {
     "gbq": "bigquery",
     "snowpark": "snowflake",
 }
-_NOT_PLATFORMS = frozenset({"ansi", "generic", "glue", "fabric"})
+_NOT_PLATFORMS = frozenset({"glue", "fabric"})
 _TABLE_NAME = re.compile(r"[\w{}.$`\"\[\]-]+")
 
 
@@ -77,8 +77,7 @@ def dialect_in(text: str) -> str | None:
         r"(?<=[a-z])(?=[A-Z])", " ", text.replace("BigQuery", "Bigquery").replace("DuckDB", "Duckdb")
     )
     for each in re.findall(r"[a-z0-9]+", re.sub(r"(?i)\b(my|ms) sql", r"\1sql", spaced).lower()):
-        name = _LIBRARIES.get(each) or OTHER_SPELLINGS.get(each, each)
-        if name in DIALECTS and each not in _NOT_PLATFORMS:
+        if each not in _NOT_PLATFORMS and (name := _LIBRARIES.get(each) or platform_named(each)):
             return name
     return None
 

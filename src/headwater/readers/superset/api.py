@@ -6,9 +6,9 @@ from typing import Any
 from headwater.http import Client, HttpError
 from headwater.http.paging import Numbered, Parameters
 from headwater.model.problems import Problem
-from headwater.readers.bi.content import Content, mappings
-from headwater.readers.loose import mapping
-from headwater.readers.superset.definitions import Data, Database, Definition, Site
+from headwater.readers.bi.content import Content
+from headwater.readers.loose import Data, mapping, mappings
+from headwater.readers.superset.definitions import Database, Definition, Site
 
 
 def _rison(page: Parameters) -> Parameters:

@@ -6,12 +6,10 @@ from functools import partial
 from typing import Any
 
 from headwater.readers.bi.clauses import aggregated, at_grain, condition
-from headwater.readers.bi.content import mappings
 from headwater.readers.bi.query import NotUnderstood, Query
-from headwater.readers.loose import mapping
+from headwater.readers.loose import Data, mapping, mappings
 from headwater.readers.superset.controls import ANY, CONTROLS, RAW_TABLE, SORTS, TABLES, Controls
 from headwater.readers.superset.datasets import Dataset
-from headwater.readers.superset.definitions import Data
 
 _ALL_TIME = (None, "", "No filter")
 _TIME_RANGE = "TEMPORAL_RANGE"

@@ -8,12 +8,12 @@ from headwater.model.errors import HeadwaterError
 from headwater.model.names import GENERIC, dialect_named
 from headwater.model.problems import Problem
 from headwater.readers.bi.clauses import chosen
-from headwater.readers.bi.content import Content, Item, dashboard_filters, mappings, words
+from headwater.readers.bi.content import Content, Item, dashboard_filters
 from headwater.readers.bi.query import NotUnderstood, Query
-from headwater.readers.loose import mapping
+from headwater.readers.loose import Data, mapping, mappings, stripped, unpacked
 from headwater.readers.superset.charts import time_columns, write_chart
 from headwater.readers.superset.datasets import Dataset, owners_of
-from headwater.readers.superset.definitions import Data, Database, Definition, Site, unpacked
+from headwater.readers.superset.definitions import Database, Definition, Site
 
 _BACKENDS = {"awsathena": "athena", "clickhousedb": "clickhouse", "cockroachdb": "postgres", "doris": "mysql"}
 _NO_DATABASE = Database("")
@@ -75,15 +75,15 @@ class Builder:
             file=definition.file,
             url=pages[0] if self._is_live else None,
             aliases=tuple(filter(None, pages[1:])) if self._is_live else (),
-            description=words(data.get("description")),
+            description=stripped(data.get("description")),
             owners=owners_of(data),
             tags=_tags(data),
-            details={"type": words(data.get("viz_type"))},
+            details={"type": stripped(data.get("viz_type"))},
         )
         with self._content.reading(item.place or item.name, item, [dataset.key] if dataset else []):
             if dataset is None:
                 raise NotUnderstood("its dataset is not among those that were read")
-            params = unpacked(data.get("params") or data.get("form_data"))
+            params = mapping(unpacked(data.get("params") or data.get("form_data")))
             type = str(data.get("viz_type") or params.get("viz_type"))
             self._content.add(item, write_chart(dataset, type, params), namespace=dataset.namespace)
             self._times[id] = dataset, time_columns(type, params)
@@ -104,7 +104,7 @@ class Builder:
             file=definition.file,
             url=pages[0] if pages else None,
             aliases=tuple(pages[1:]),
-            description=words(data.get("description")),
+            description=stripped(data.get("description")),
             owners=owners_of(data),
             tags=_tags(data),
         )
@@ -113,7 +113,8 @@ class Builder:
             charts, filters = [*definition.charts, *_placed(data)], dashboard_filters()
             if lost := len(set(charts) - self._site.charts.keys()):
                 filters.skipped("its layout", NotUnderstood(f"{lost} of its charts are not among those read"))
-            self._filter(filters, unpacked(data.get("metadata") or data.get("json_metadata")), charts)
+            metadata = mapping(unpacked(data.get("metadata") or data.get("json_metadata")))
+            self._filter(filters, metadata, charts)
             self._content.add_dashboard(item, map(key_of, charts), filters)
 
     def _filter(self, query: Query, metadata: Data, charts: list[str]) -> None:

@@ -5,11 +5,12 @@ from functools import partial
 
 from headwater.model.assets import Column
 from headwater.model.names import DIALECTS, TableName, fold, quote
-from headwater.readers.bi.content import Content, Item, mappings, person
+from headwater.readers.bi.content import Content, Item, person
 from headwater.readers.bi.query import Missing, NotUnderstood, Query, subquery
 from headwater.readers.bi.sources import Source, over
+from headwater.readers.loose import Data, mappings
 from headwater.readers.sql_text import identifier
-from headwater.readers.superset.definitions import Data, Database, Definition
+from headwater.readers.superset.definitions import Database, Definition
 from headwater.readers.superset.jinja import rendered
 
 

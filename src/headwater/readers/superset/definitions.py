@@ -1,13 +1,9 @@
 """What an export or the API holds, in one shape."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from headwater.readers import loose
-from headwater.readers.loose import mapping
-
-Data = Mapping[str, Any]
+from headwater.readers.loose import Data
 
 
 class Database(NamedTuple):
@@ -35,8 +31,3 @@ class Site:
     datasets: dict[str, Definition] = field(default_factory=dict)
     charts: dict[str, Definition] = field(default_factory=dict)
     dashboards: dict[str, Definition] = field(default_factory=dict)
-
-
-def unpacked(value: object) -> Data:
-    """The API gives as JSON text what an export gives as a mapping."""
-    return mapping(loose.unpacked(value))

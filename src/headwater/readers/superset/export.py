@@ -10,7 +10,8 @@ from headwater.model.inputs import Input
 from headwater.readers.bi import archives
 from headwater.readers.bi.content import Content
 from headwater.readers.bi.listing import is_yaml, named_from, yaml_files
-from headwater.readers.superset.definitions import Data, Database, Definition, Site
+from headwater.readers.loose import Data
+from headwater.readers.superset.definitions import Database, Definition, Site
 from headwater.readers.superset.reader import FOLDERS, is_archive, type_of
 from headwater.readers.text import read_text
 from headwater.readers.yaml_document import MAX_BYTES, parse_yaml

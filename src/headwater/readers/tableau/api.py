@@ -10,8 +10,8 @@ from headwater.model.facts import Facts
 from headwater.model.inputs import Input
 from headwater.model.names import dialect_named
 from headwater.model.problems import Problem
-from headwater.readers.bi.content import Content, mappings
-from headwater.readers.loose import mapping
+from headwater.readers.bi.content import Content
+from headwater.readers.loose import mapping, mappings
 from headwater.readers.service import Credentials, public_url, service
 from headwater.readers.tableau.metadata import Site
 from headwater.readers.tableau.reader import SYSTEM, Settings
@@ -19,7 +19,6 @@ from headwater.readers.tableau.reader import SYSTEM, Settings
 PAGE = 100
 MOST_PAGES = 20_000
 
-_Json = dict[str, Any]
 _OWNER = "owner { name username email }"
 _WORKBOOK = f"workbook {{ name projectName {_OWNER} }}"
 _TABLE = "schema fullName connectionType database { name }"
@@ -81,7 +80,7 @@ def _listing(client: Client, name: str, content: Content) -> list[Mapping[str, A
     size, cursors = PAGE, [None]
     for _ in range(MOST_PAGES):
         body = {"operationName": name, "query": query, "variables": {"first": size, "after": cursors[-1]}}
-        answer = client.request("POST", "metadata/graphql", _Json, json=body, repeatable=True)
+        answer = client.request("POST", "metadata/graphql", dict[str, Any], json=body, repeatable=True)
         errors = mappings(answer.get("errors"))
         if size > 1 and any(map(_is_limit, errors)):
             size = max(size // 4, 1)
@@ -119,7 +118,9 @@ def _view_counts(client: Client, settings: Settings) -> dict[str, int]:
     path, counts = f"{settings.api_version}/sites/{quote(str(site), safe='')}/views", dict[str, int]()
     for number in range(1, MOST_PAGES if site else 0):
         page = client.get(
-            path, _Json, query={"includeUsageStatistics": "true", "pageSize": 1000, "pageNumber": number}
+            path,
+            dict[str, Any],
+            query={"includeUsageStatistics": "true", "pageSize": 1000, "pageNumber": number},
         )
         before = len(counts)
         for view in mappings(mapping(page.get("views")).get("view")):

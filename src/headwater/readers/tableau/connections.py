@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from headwater.model.names import DIALECTS, OTHER_SPELLINGS
+from headwater.model.names import platform_named
 from headwater.readers.bi.content import Content
 from headwater.readers.bi.query import NotUnderstood
 from headwater.readers.bi.sketches import Formula, Source, Use, under
@@ -32,8 +32,7 @@ _ADDED_BY_UNION = frozenset({"Table Name", "Sheet", "Path", "File Paths"})
 
 
 def dialect_of(kind: str, fallback: str) -> str:
-    name = _CLASSES.get(kind, OTHER_SPELLINGS.get(kind, kind))
-    return name if name in DIALECTS else fallback
+    return _CLASSES.get(kind) or platform_named(kind) or fallback
 
 
 def custom_sql(text: str) -> str:

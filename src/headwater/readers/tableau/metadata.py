@@ -1,21 +1,19 @@
 """Turns what the Metadata API lists into semantic models, metrics, charts and dashboards."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from msgspec.structs import replace
 
 from headwater.model.assets import AssetKind
-from headwater.readers.bi.content import Content, Item, mappings, person
+from headwater.readers.bi.content import Content, Item, person
 from headwater.readers.bi.query import NotUnderstood
 from headwater.readers.bi.sketches import Formula, Sketch, Source, Use, under
-from headwater.readers.loose import mapping
+from headwater.readers.loose import Data, mapping, mappings
 from headwater.readers.tableau.connections import FILE_CLASSES, custom_sql, dialect_of, table_name
 from headwater.readers.tableau.formulas import names_in
 from headwater.readers.tableau.sources import DataSource, Field
 from headwater.readers.tableau.workbooks import view_links
 
-_Json = Mapping[str, Any]
 _GENERATED = frozenset({"Measure Names", "Measure Values", "Number of Records"})
 _HIDDEN = NotUnderstood("the Metadata API does not say what it rests on")
 _JOINED = NotUnderstood("the Metadata API does not say how its tables are joined")
@@ -32,11 +30,11 @@ class Site:
             site,
             views,
         )
-        self._queries: dict[str, _Json] = {}
+        self._queries: dict[str, Data] = {}
         self._fields: dict[str, tuple[DataSource, str]] = {}
         """The data source and the name of each field, by its id."""
 
-    def add(self, listings: Mapping[str, Sequence[_Json]]) -> None:
+    def add(self, listings: Mapping[str, Sequence[Data]]) -> None:
         nodes = {name: sorted(each, key=lambda node: str(node.get("id"))) for name, each in listings.items()}
         self._queries = {str(each.get("id")): each for each in nodes["customSQLTables"]}
         sources = [
@@ -57,7 +55,7 @@ class Site:
             charts = [self._content.key(each.get("id")) for each in mappings(node.get("sheets"))]
             self._content.add_dashboard(self._item(node, "dashboard"), charts)
 
-    def _item(self, node: _Json, kind: AssetKind) -> Item:
+    def _item(self, node: Data, kind: AssetKind) -> Item:
         workbook = mapping(node.get("workbook"))
         owner = mapping((workbook or node).get("owner"))
         links = (
@@ -81,7 +79,7 @@ class Site:
             return replace(item, url=f"{url}datasources/{number}")
         return item
 
-    def _declared(self, node: _Json) -> DataSource:
+    def _declared(self, node: Data) -> DataSource:
         source = DataSource(self._item(node, "semantic_model"), is_whole=False)
         for each in mappings(node.get("fields")):
             name, formula = str(each.get("name") or each.get("id")), each.get("formula")
@@ -91,7 +89,7 @@ class Site:
                 self._fields[str(each.get("id"))] = source, name
         return source
 
-    def _loaded(self, field: _Json, source: DataSource) -> Formula:
+    def _loaded(self, field: Data, source: DataSource) -> Formula:
         if remote := self._fields.get(str(mapping(field.get("remoteField")).get("id"))):
             return Formula("", (remote[0].use(remote[1]),))
         known = filter(
@@ -109,18 +107,18 @@ class Site:
         uses = [self._column(each) for each in columns]
         return Formula("", tuple(filter(None, uses)), () if uses and all(uses) else (_HIDDEN,))
 
-    def _add_untold(self, source: DataSource, node: _Json) -> None:
+    def _add_untold(self, source: DataSource, node: Data) -> None:
         loaded = [each.loaded for each in source.fields.values()]
         if any(each.faults for each in loaded):
             source.reads += filter(None, map(self._table, mappings(node.get("upstreamTables"))))
         if len({use.source for each in loaded for use in each.uses if not use.source.key}) > 1:
             source.clauses.append(Formula(faults=(_JOINED,)))
 
-    def _column(self, column: _Json) -> Use | None:
+    def _column(self, column: Data) -> Use | None:
         table = self._table(mapping(column.get("table")))
         return Use(table, str(column["name"])) if table and column.get("name") else None
 
-    def _table(self, table: _Json) -> Source | None:
+    def _table(self, table: Data) -> Source | None:
         table = self._queries.get(str(table.get("id")), table)
         kind, alias = str(table.get("connectionType") or ""), str(table.get("name") or "query")
         dialect, database = dialect_of(kind, self._dialect), mapping(table.get("database")).get("name")
@@ -134,7 +132,7 @@ class Site:
         parts = names_in(written) if written.startswith("[") else tuple(written.split("."))
         return Source(alias, name=table_name(parts, database, table.get("schema"), dialect), dialect=dialect)
 
-    def _sheet(self, node: _Json) -> Sketch:
+    def _sheet(self, node: Data) -> Sketch:
         sketch = Sketch()
         for each in mappings(node.get("datasourceFields")):
             name = str(each.get("name") or each.get("id"))

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from sqlglot import exp
 
-from headwater.model.names import TableName
+from headwater.model.names import GENERIC, TableName
 from headwater.sql.binding.tables import Table
 from headwater.sql.flow.roles import CONDITIONAL, ROLE
 from headwater.sql.flow.values import Leaf, Value
@@ -149,7 +149,7 @@ class Following:
 
     def _survives(self, cast: exp.Cast) -> bool:
         """A cast that cuts as much as the new type does gives the same result as before."""
-        target = parse_type(cast.to.sql(), "ansi")
+        target = parse_type(cast.to.sql(), GENERIC)
         if target is None or self._lost == "family":
             return False
         return target.family != self._new.family or loss(target, self._new) == self._lost

@@ -2,6 +2,7 @@
 
 from typing import Literal, NamedTuple
 
+from headwater.model.names import GENERIC
 from headwater.sql.script.span import word_set
 
 
@@ -42,7 +43,7 @@ _POSTGRES = Grammar(declare_section="in_bodies", quoted_bodies=True)
 _SPARK = Grammar(name_functions=("IDENTIFIER",), idle_qualifiers=("LIVE",))
 
 GRAMMARS: dict[str, Grammar] = {
-    "ansi": Grammar(declare_section="in_bodies", quoted_bodies=True, batch_end="GO"),
+    GENERIC: Grammar(declare_section="in_bodies", quoted_bodies=True, batch_end="GO"),
     "athena": Grammar(),
     "bigquery": Grammar(expression_bodies=True, set_assigns=True),
     "clickhouse": Grammar(expression_bodies=True),

@@ -7,6 +7,8 @@ of a word wherever it stands. A tag, such as `{% if x %}`, becomes a comment.
 import re
 from typing import Literal, NamedTuple
 
+from headwater.model.names import GENERIC
+
 _SHIFT = 0xE000
 _HIDE = {code: code + _SHIFT for code in range(0x100)}
 _SHOW = {code + _SHIFT: code for code in range(0x100)}
@@ -29,7 +31,7 @@ _AMPERSAND = r"&(?<![Uu]&(?=['\"]))&?(?:[A-Za-z_]\w*+|\d++|\{\w+\})"
 # sqlglot reads `$1,$2` as the start of a dollar-quoted string.
 _NUMBERED = r"\$(?<![\w$]\$)\d++"
 _DIALECT_HOLES = {
-    "ansi": rf"\$\(\w+\)|{_NUMBERED}",
+    GENERIC: rf"\$\(\w+\)|{_NUMBERED}",
     "duckdb": _NUMBERED,
     "oracle": rf"{_AMPERSAND}(?:\.(?=[.\w]))?",
     "postgres": rf"{_NUMBERED}|@extschema@",
