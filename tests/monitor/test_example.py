@@ -13,7 +13,8 @@ from headwater.warehouses.duckdb.driver import OFFLINE
 @pytest.fixture
 def project(here):
     headwater.demo(here)
-    (here / "headwater.yml").write_text("inputs: [transform/]")
+    # The artifacts are of one day, and would grow stale against the clock.
+    (here / "headwater.yml").write_text("now: 2026-12-25T12:00Z\ninputs: [transform/]")
     with headwater.open() as project:
         project.scan()
         yield project
