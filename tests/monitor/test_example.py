@@ -1,7 +1,9 @@
 """On the example's dbt project: its thresholds, tests and runs."""
 
 import json
+import re
 from datetime import datetime, timedelta
+from pathlib import Path
 
 import duckdb
 import pytest
@@ -54,3 +56,17 @@ def test_dbts_thresholds_tests_and_runs_need_no_history(project, here):
     assert "2 rows fail the test unique_stg_orders_order_id" in [each.detail for each in duplicates.findings]
     assert (failure.table, failure.detail) == ("marts.dim_days", "its last run failed: out of memory")
     assert [each.cause for each in project.incident(failure.id).causes][:1] == ["failed_run"]
+
+
+def test_the_guide_shows_what_the_monitor_prints(here, cli):
+    guide = (Path(__file__).parents[2] / "docs" / "monitor.md").read_text(encoding="utf-8")
+    [excerpt] = re.findall(r"--fault stale-rates`.*?```text\n(.*?)```", guide, re.DOTALL)
+    headwater.demo(here, fault="stale-rates")
+    assert " ".join(excerpt.split()) in " ".join(cli("monitor").out.split())
+
+
+def test_failing_tests_join_the_duplicates_that_they_show_and_not_a_failed_run_upstream(here):
+    headwater.demo(here, fault="duplicate-customers")
+    with headwater.open() as project:
+        checks = {each.check: {f.check for f in each.findings} for each in project.monitor().incidents}
+    assert checks == {"run": {"run"}, "uniqueness": {"uniqueness", "test"}}

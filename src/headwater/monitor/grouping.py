@@ -47,7 +47,12 @@ def grouped(
         causes = [each for each in earlier if kin.explains(each, finding)]
         causes = causes or [each for each in earlier if kin.shares_cause(each, finding)]
         home = homes.get(finding.key, 0)
-        cause = max(causes, key=lambda each: (homes.get(each.key) == home, each.since), default=None)
+        # It stays where it is. Else it joins the newest cause, and of those one on its own table.
+        cause = max(
+            causes,
+            key=lambda each: (homes.get(each.key) == home, each.since, each.asset_id == finding.asset_id),
+            default=None,
+        )
         groups[finding.key] = groups[cause.key] if cause else []
         groups[finding.key].append(finding)
         earlier.append(finding)

@@ -43,7 +43,8 @@ def monitor(
     from headwater.monitor.rounds import gather, settle
     from headwater.monitor.watchlist import watchlist
 
-    config, moment = project._home.read_config(), _moment(now)
+    config = project._home.read_config()
+    moment = _moment(now or (config.content.now if config else None))
     settings, channels = settings_in(config), channels_in(config)
     warnings: list[str] = []
     if not dry_run and (settings.scan if scan is None else scan):
