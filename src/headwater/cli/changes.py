@@ -27,7 +27,7 @@ def diff_lines(diff: Diff, *, full: bool) -> list[Line]:
     lines += affected_lines(diff, full=full) + _warning_lines(diff.warnings, full)
     if own:
         kinds = Counter(change.change for change in own).most_common()
-        lines += heading(f"What changed ({', '.join(f'{count:,} {kind}' for kind, count in kinds)})")
+        lines += heading(f"What changed ({', '.join(f'{kind}: {count:,}' for kind, count in kinds)})")
         lines += _change_lines(own, full)
     if inherited:
         lines += heading("Inherited from upstream, with no edit of their own")

@@ -66,8 +66,9 @@ def unknown_lines(unknown: Sequence["Unknown"], *, full: bool) -> list[Line]:
         by_reason.setdefault(entry.reason, []).append(entry)
     for reason, entries in by_reason.items():
         for entry in entries:
-            name = entry.table or entry.location or "an input"
+            if not (name := entry.table or entry.location):
+                continue
             place = f"   {entry.location}" if entry.table and entry.location else ""
             lines.append([("  ", ""), (name, "cyan"), (place, "dim")])
-        lines += paragraph(reason, indent=4)
+        lines += paragraph(reason, indent=4 if any(each.table or each.location for each in entries) else 2)
     return lines + the_rest(len(unknown) - len(shown))

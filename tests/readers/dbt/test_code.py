@@ -55,10 +55,10 @@ def test_a_deferred_ref_still_means_its_model(tmp_path, raw, compiled, sql):
     assert script(read_dbt(tmp_path, A, node("b", compiled, ["model.shop.a"], raw_code=raw)), "b").sql == sql
 
 
-def test_a_python_model_has_table_lineage_only(tmp_path):
-    facts = read_dbt(
-        tmp_path, A, node("b", "def model(dbt, session): ...", ["model.shop.a"], language="python")
-    )
+@pytest.mark.parametrize("body", ["...", "return forecast(dbt.ref('a')['id'])"])
+def test_a_python_model_whose_frame_is_not_followed_has_table_lineage_only(tmp_path, body):
+    code = f"def model(dbt, session): {body}"
+    facts = read_dbt(tmp_path, A, node("b", code, ["model.shop.a"], language="python"))
     assert (codes(asset(facts, "b")), asset(facts, "b").reads) == (["python_model"], ("model.shop.a",))
     assert [found.key for found in facts.scripts] == ["model.shop.a"]
 

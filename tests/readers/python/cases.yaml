@@ -197,6 +197,46 @@ an operation that is not followed:
   out: {day: "orders.day?"}
   problem: python_untraced 1
 
+a frame from a list of records:
+  code: |
+    rows = []
+    for _, order in orders.iterrows():
+        rows.append({"order": order["id"], "gross": order["total"] * 1.2})
+    pd.DataFrame(rows).to_csv("out.csv")
+  out: {order: "orders.id?", gross: "orders.total?"}
+  problem: python_untraced 4
+
+a frame from a list of tuples:
+  code: |
+    rows = [(orders["total"].sum(), orders["day"].max())]
+    pd.DataFrame(rows, columns=["sum", "last"]).to_csv("out.csv")
+  out: {sum: "orders.total?", last: "orders.day?"}
+  problem: python_untraced 2
+
+a frame from a comprehension of records:
+  code: |
+    pd.DataFrame([{"to": person.email} for person in people.itertuples()]).to_csv("out.csv")
+  out: {to: "people.email?"}
+  problem: python_untraced 1
+
+a comprehension over a column:
+  code: |
+    pd.DataFrame({"short": [address[:3] for address in people["email"].tolist()]}).to_csv("out.csv")
+  out: {short: people.email}
+
+a column that is spread over those that its values name:
+  code: |
+    pd.get_dummies(orders["status"]).to_csv("out.csv")
+  out: {status: "orders.status?"}
+  problem: python_untraced 1
+
+a column that is split into several:
+  code: |
+    people[["user", "domain"]] = people["email"].str.split("@", expand=True)
+    people[["id", "domain"]].to_csv("out.csv")
+  out: {id: people.id, domain: "people.email?"}
+  problem: python_untraced 1
+
 a guess stays with its column:
   code: |
     people["score"] = model.predict(people[["country"]])

@@ -6,6 +6,7 @@ import { asGains, figure, ticks } from "./scales";
 
 const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [1120, 240, 84, 36, 14, 30];
 const MOST_DATES = 7;
+const LONE_BAND = 30;
 
 export function Chart({ series }: { series: Series }) {
   const { title, table, unit, points } = asGains(series);
@@ -18,10 +19,12 @@ export function Chart({ series }: { series: Series }) {
     LEFT + (span ? (Date.parse(point.at) - start) / span : 0.5) * (WIDTH - LEFT - RIGHT);
   const y = (value: number) => TOP + ((ceiling - value) / (ceiling - floor)) * (HEIGHT - TOP - BOTTOM);
   const banded = points.filter(({ low, high }) => low !== null || high !== null);
-  const edge = (point: SeriesPoint, limit: number) => `${x(point)},${y(limit)}`;
+  const edge = (point: SeriesPoint, limit: number, shift = 0) => `${x(point) + shift},${y(limit)}`;
+  // The band of a single point would have no width.
+  const shifts = banded.length === 1 ? [-LONE_BAND, LONE_BAND] : [0];
   const band = [
-    ...banded.map((p) => edge(p, p.high ?? ceiling)),
-    ...banded.map((p) => edge(p, p.low ?? floor)).reverse(),
+    ...banded.flatMap((p) => shifts.map((shift) => edge(p, p.high ?? ceiling, shift))),
+    ...banded.flatMap((p) => shifts.map((shift) => edge(p, p.low ?? floor, shift))).reverse(),
   ];
   const spaced = Array.from({ length: MOST_DATES }, (_, step) => start + (span * step) / (MOST_DATES - 1));
   const dated = distinct(spaced.map((time) => points.find((point) => Date.parse(point.at) >= time) ?? last));

@@ -37,9 +37,10 @@ def follow_model(
             model = run.scope.get("model")
             arguments = [Thing("dbt"), Thing("session")]
             result = run.call(model, Call("", arguments, {}, file)) if isinstance(model, Function) else None
-            frame = run.frame_of(result)
     except (SyntaxError, ValueError, HeadwaterError):
         return None
+    # dbt takes only a frame, so anything else is what some unknown function made of columns.
+    frame = result if isinstance(result, Frame) else None
     sources = {step.source for step in ancestors([frame.step])} - {None} if frame else set()
     if frame is None or not sources or sources & run.effects.assets.keys():
         return None

@@ -10,6 +10,7 @@ from headwater.readers.python.values import (
     Frame,
     Series,
     Several,
+    Step,
     Text,
     Thing,
     Untraced,
@@ -31,6 +32,7 @@ _SAME_FRAME = vocabulary(
 )
 _HARMLESS = vocabulary("debug repr error print log len display type warning isinstance info")
 _BY_ELEMENT = vocabulary("re math dateutil datetime numpy json hashlib pandas scipy")
+_WIDENING = vocabulary("get_dummies crosstab json_normalize")
 _BUILT_IN = vocabulary("str int float bool round abs min max sum len list set sorted any all tuple")
 _COLUMNS_THROUGHOUT = vocabulary(
     "concat coalesce greatest least datediff struct array hash xxhash64 months_between concat_str corr "
@@ -125,14 +127,14 @@ def _frame(run: "Interpreter", data: Value, call: Call, *, is_pandas: bool) -> F
                 lambda: run.steps.rename_in_order(frame.step, words(names)), [frame], call.name
             )
         return Frame(step, is_pandas)
-    if (
-        isinstance(data, list)
-        and not holds_data(data)
-        and isinstance(names, list)
-        and names
-        and all(map(word, names))
-    ):
-        return Frame(run.steps.constant(words(names)), is_pandas)
+    listed = words(names) if isinstance(names, list) and all(map(word, names)) else []
+    if isinstance(data, list) and any(map(holds_data, flat(data))):
+        rows = [
+            dict(zip(listed, row, strict=False)) if listed and isinstance(row, list) else row for row in data
+        ]
+        return Frame(_of_rows(run, rows, call), is_pandas)
+    if isinstance(data, list) and listed:
+        return Frame(run.steps.constant(listed), is_pandas)
     if not isinstance(data, dict) or not data or call.name == "broadcast":
         return None
     items = [series.of(value)._replace(name=name) for name, value in data.items()]
@@ -140,6 +142,18 @@ def _frame(run: "Interpreter", data: Value, call: Call, *, is_pandas: bool) -> F
     if own is None and not any(item.others for item in items):
         return Frame(run.steps.constant(list(data)), is_pandas)
     return Frame(run.steps.select(own or run.steps.constant(["value"]), items), is_pandas)
+
+
+def _of_rows(run: "Interpreter", rows: list[Value], call: Call) -> Step:
+    """Rows that the code gathers one by one may also hold what its loops took from the data."""
+    whole = series.applied(call.name, flat(rows))
+    steps = [*filter(None, [whole.step]), *whole.others] or [run.steps.constant(["value"])]
+    if all(isinstance(row, dict) for row in rows):
+        names = dict.fromkeys(name for row in rows for name in row)
+        cells = {name: [row[name] for row in rows if name in row] for name in names}
+        items = [series.applied("rows", own)._replace(name=name) for name, own in cells.items()]
+        steps = [run.attempt(lambda: run.steps.select(steps[0], items), [Frame(steps[0])], call.name)]
+    return run.steps.guess(steps, "a frame that is built from a list of rows is not followed")
 
 
 def _expression(call: Call) -> Value:
@@ -185,6 +199,8 @@ def _of_data(run: "Interpreter", parts: list[str], call: Call, values: list[Valu
         return Frame(
             run.steps.guess([each.step for each in held], f"{name} is not followed"), held[0].is_pandas
         )
+    if name in _WIDENING:
+        return run.widened(series.applied(name, values), name)
     if parts[0] == "numpy" and name == "where" and len(call.args) == 3:
         return series.choice(*call.args)
     if parts[0] == "numpy" and name == "select" and all(isinstance(each, list) for each in call.args[:2]):

@@ -131,6 +131,11 @@ class Interpreter:
             return Frame(self.steps.rename(changed, {last: name}))
         return value if isinstance(value, Frame) else None
 
+    def widened(self, made: Series, name: str) -> Value:
+        """Return the frame that a function makes of a column, where the data decides its columns."""
+        frame = self.frame_of(made)
+        return Frame(self.steps.guess([frame.step], f"{name} is not followed")) if frame else made
+
     def items_of(self, value: Value) -> list[Value]:
         if isinstance(value, dict):
             return [texts.written(key, self.steps.place) for key in value]

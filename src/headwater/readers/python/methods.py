@@ -117,6 +117,9 @@ def _of_series(run: "Interpreter", own: Series, call: Call) -> Value:
         result = run.call(function, Call("", [own], {}, call.place))
         is_followed = isinstance(result, Series) and result.names >= own.names
         return result._replace(name=own.name) if is_followed else series.applied(call.name, [own, result])
+    is_pandas_series = isinstance(function, Thing) and function.path == "pandas.Series"
+    if own.step and (call.keywords.get("expand") is True or call.name == "get_dummies" or is_pandas_series):
+        return run.widened(series.applied(call.name, [own]), call.name)
     if call.name == "value_counts" and own.step:
         step = run.steps.group(own.step, [own], [Series("count(*)", "count")])
         return column("count", step)._replace(is_indexed=True)

@@ -270,8 +270,8 @@ def _restore(run: "Interpreter", state: _State) -> None:
         frame.step = step
 
 
-def _rounds(run: "Interpreter", source: ast.expr) -> tuple[list[Value], bool]:
-    """Return the items of a loop, and whether they are known."""
+def _rounds(run: "Interpreter", source: ast.expr, *, maps: bool = False) -> tuple[list[Value], bool]:
+    """Return the items of a loop, and whether they are known. One that `maps` gives a value for each."""
     rows = isinstance(source, ast.Call) and isinstance(source.func, ast.Attribute) and source.func
     if (
         rows
@@ -286,6 +286,8 @@ def _rounds(run: "Interpreter", source: ast.expr) -> tuple[list[Value], bool]:
         tests = [series.operation("=", key, Thing("key")) for key in items.keys]
         part = run.steps.keep_rows(items.frame.step, "where {}", tests)
         return [[Thing("value"), Frame(part, items.frame.is_pandas)]], False
+    if maps and isinstance(items, Series):
+        return [items], False
     run.use(items if isinstance(items, Series) else None)
     # Chunks of a frame have its columns.
     return [
@@ -306,7 +308,7 @@ def comprehension(
     run: "Interpreter", node: ast.ListComp | ast.GeneratorExp | ast.SetComp | ast.DictComp
 ) -> Value:
     [loop, *inner], outer = node.generators, run.scope
-    items, are_known = _rounds(run, loop.iter)
+    items, are_known = _rounds(run, loop.iter, maps=True)
 
     def value() -> Value:
         return run.value(ast.Tuple([node.key, node.value]) if isinstance(node, ast.DictComp) else node.elt)
@@ -326,7 +328,7 @@ def comprehension(
             if are_known and all(word(key) for key, _ in results)
             else Thing("mapping")
         )
-    if are_known or all(isinstance(each, Frame) for each in results):
+    if are_known or all(isinstance(each, Frame | dict) and holds_data(each) for each in results):
         return results
     if holds_data(results):
         return series.applied("list", results)
