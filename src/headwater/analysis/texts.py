@@ -11,10 +11,11 @@ WHOLE, STARTS, WITHIN = 0, 2, 3
 
 _TOKEN = re.compile(r"[^\W\d_]+|\d+")
 _PARTS = re.compile(r"[\s.]+")
-_READING_COST = 30
 
-_Choice = list[list[int]]
-"""Lists of positions, each shortest first, that together have every text that fits."""
+_Positions = dict[int, None]
+"""A set of texts that keeps its order, the shortest first."""
+_Choice = list[_Positions]
+"""Sets that together have every text that fits."""
 
 
 def closeness(text: str, words: Sequence[str]) -> int:
@@ -31,14 +32,14 @@ class Texts:
 
     def __init__(self, texts: Sequence[str]) -> None:
         self.texts = texts
-        self._by_length = sorted(range(len(texts)), key=lambda position: len(texts[position]))
+        self._by_length = dict.fromkeys(sorted(range(len(texts)), key=lambda position: len(texts[position])))
         self._places = [0] * len(texts)
-        self._holders: defaultdict[str, list[int]] = defaultdict(list)
+        self._holders: defaultdict[str, _Positions] = defaultdict(dict)
         self._wholes: defaultdict[int, list[int]] = defaultdict(list)
         for place, position in enumerate(self._by_length):
             self._places[position], text = place, texts[position]
             for token in set(_TOKEN.findall(text)):
-                self._holders[token].append(position)
+                self._holders[token][position] = None
             for key in {hash(text.rpartition(".")[2]), hash("_".join(_PARTS.split(text)))}:
                 self._wholes[key].append(position)
 
@@ -61,7 +62,7 @@ class Texts:
 
     def _choices(self, words: Sequence[str], close: int) -> list[_Choice]:
         if close == WHOLE:
-            return [[self._wholes.get(hash("_".join(words)), [])]]
+            return [[dict.fromkeys(self._wholes.get(hash("_".join(words)), ()))]]
         has = str.startswith if close == STARTS else str.__contains__
         return [
             [positions for token, positions in self._holders.items() if has(token, piece)]
@@ -73,7 +74,6 @@ def _shared(choices: list[_Choice]) -> set[int]:
     rarest, *others = sorted(choices, key=lambda each: sum(map(len, each)))
     shared = set(chain(*rarest))
     for choice in others:
-        # Reading a few texts costs less than going through a long list.
-        if len(shared) * _READING_COST > sum(map(len, choice)):
-            shared = shared.intersection(chain(*choice))
+        # Each intersection goes through the smaller of its two sides.
+        shared = set[int]().union(*(each.keys() & shared for each in choice))
     return shared
