@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from headwater.model.assets import KEY_TESTS, Asset
-from headwater.model.names import quote_parts
+from headwater.model.names import quote, quote_parts
 from headwater.monitor.settings import Limits
 
 MOST_COLUMNS = 100
@@ -92,13 +92,7 @@ def survey_of(
         known([stated]) if stated else [name for name in guessed if _TEMPORAL.fullmatch(fields[name].type)]
     )
     is_expression = bool(stated and not times and not re.fullmatch(r'["`]?\w+["`]?', stated))
-    newest = (
-        f"{stated}\n"
-        if is_expression
-        else quote_parts([fields[times[0]].spelling], dialect)
-        if times
-        else None
-    )
+    newest = f"{stated}\n" if is_expression else quote(fields[times[0]].spelling, dialect) if times else None
     if newest and (condition := asset.details.get("freshness", {}).get("filter")):
         newest = f"case when {condition}\nthen {newest} end"
     named = [
@@ -136,7 +130,7 @@ def _keys(asset: Asset, limits: Limits, names: list[str]) -> list[Key]:
 def survey_sql(survey: Survey, spelling: tuple[str, ...], fields: Mapping[str, Field], dialect: str) -> str:
     """Every result is an aggregate. Its name holds the column's position, so that no name needs quoting."""
     source = quote_parts(spelling, dialect) + (f" where ({survey.where}\n)" if survey.where else "")
-    names = {name: quote_parts([field.spelling], dialect) for name, field in fields.items()}
+    names = {name: quote(field.spelling, dialect) for name, field in fields.items()}
     results = ["count(*) as row_count", *([f"max({survey.newest}) as newest"] if survey.newest else [])]
     results += (f"count({names[name]}) as present_{at}" for at, name in enumerate(survey.nullable))
     for at, name in enumerate(survey.numeric):

@@ -1,8 +1,12 @@
 """Reads the point in history that a user asks about."""
 
 from datetime import UTC, date, datetime, time
+from typing import TYPE_CHECKING
 
 from headwater.model.errors import HeadwaterError
+
+if TYPE_CHECKING:
+    from headwater.readers.config_file import CheckedConfig
 
 Moment = str | date | datetime | int
 """A time, a day, either as ISO 8601 text, or a revision's number."""
@@ -34,3 +38,8 @@ def parse_start(at: Moment | None) -> datetime | int | None:
     if isinstance(moment, datetime) and moment.time() == time.max:
         return datetime.combine(moment, time.min, UTC)
     return moment
+
+
+def stopped_clock(config: "CheckedConfig | None") -> str | None:
+    """Return the time at which a project that is a saved copy is judged."""
+    return config.content.now if config else None

@@ -22,7 +22,7 @@ from headwater.monitor.settings import Settings, settings_in
 from headwater.notify.channels import routes
 from headwater.project.alert_channels import channels_in
 from headwater.project.alerting import announce, deliver, enqueue
-from headwater.project.moments import parse_start
+from headwater.project.moments import parse_start, stopped_clock
 from headwater.project.plan import plan_scan
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ def monitor(
     from headwater.monitor.watchlist import watchlist
 
     config = project._home.read_config()
-    moment = _moment(now or (config.content.now if config else None))
+    moment = _moment(now or stopped_clock(config))
     settings, channels = settings_in(config), channels_in(config)
     warnings: list[str] = []
     if not dry_run and (settings.scan if scan is None else scan):

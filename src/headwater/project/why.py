@@ -13,7 +13,7 @@ from headwater.monitor.causes.question import Memory, why
 from headwater.monitor.causes.results import Why
 from headwater.monitor.connections import Warehouses
 from headwater.project.home import Home
-from headwater.project.moments import Moment, parse_moment
+from headwater.project.moments import Moment, parse_moment, stopped_clock
 from headwater.project.plan import plan_scan
 from headwater.project.steps import steps
 from headwater.store import Store
@@ -63,7 +63,7 @@ def ask_why(
         {each.input.name: each.scanned_at for each in stored if each.scanned_at},
     )
     known = {each.input.name: each.input for each in stored}
-    clock = _time(store, now) or _time(store, _stopped_clock(home)) or datetime.now(UTC)
+    clock = _time(store, now) or _time(store, stopped_clock(home.read_config())) or datetime.now(UTC)
     with warehouses_of(home, known, warehouse, budget.seconds) if budget else nullcontext() as warehouses:
         return why(
             graph,
@@ -75,11 +75,6 @@ def ask_why(
             expected=expected,
             budget=budget or Budget(),
         )
-
-
-def _stopped_clock(home: Home) -> str | None:
-    config = home.read_config()
-    return config.content.now if config else None
 
 
 def _time(store: Store, moment: Moment | None) -> datetime | None:

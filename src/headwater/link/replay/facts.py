@@ -12,7 +12,7 @@ from headwater.link.replay.records import Activity, Fill, Gap, Recipe, Source, T
 from headwater.link.replay.tallies import iso
 from headwater.model.facts import AssetFact, EdgeFact, Facts, SqlFact, digest
 from headwater.model.jobs import Job, Usage
-from headwater.model.names import GENERIC, quote_parts, short_name
+from headwater.model.names import GENERIC, quote, quote_parts, short_name
 from headwater.model.problems import Problem
 from headwater.sql.masking.literals import is_masked, quoted
 
@@ -283,7 +283,7 @@ def _queries(recipe: Recipe) -> str:
     """Return SQL that reads what the warehouse recorded of a query."""
     queries = []
     for source in recipe.sources:
-        columns = [quote_parts((read,), recipe.dialect) for _, each, read in recipe.columns if each == source]
+        columns = [quote(read, recipe.dialect) for _, each, read in recipe.columns if each == source]
         name = (
             quoted(source, recipe.dialect) if isinstance(source, str) else quote_parts(source, recipe.dialect)
         )

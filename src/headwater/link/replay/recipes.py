@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from headwater.link.replay.names import is_same, varying_parts
 from headwater.link.replay.records import NOWHERE, Fill, Line, Place, Recipe, Source, Table
 from headwater.model.facts import digest
-from headwater.model.names import DIALECTS, TableName, quote_parts
+from headwater.model.names import DIALECTS, TableName, quote, quote_parts
 
 MOST_LINES = 1_000
 """A chain of more distinct statements gives only its tables."""
@@ -154,8 +154,8 @@ def script_of(recipe: Recipe) -> tuple[str, TableName]:
 
 
 def _selecting(place: Place, dialect: str) -> list[str]:
-    statements = [f"USE CATALOG {quote_parts((place.database,), dialect)}"] if place.database else []
-    schemas = ", ".join(quote_parts((schema,), dialect) for schema in place.schemas)
+    statements = [f"USE CATALOG {quote(place.database, dialect)}"] if place.database else []
+    schemas = ", ".join(quote(schema, dialect) for schema in place.schemas)
     if len(place.schemas) > 1:
         return [*statements, f"SET search_path = {schemas}"]
     return [*statements, f"USE SCHEMA {schemas}"] if schemas else statements

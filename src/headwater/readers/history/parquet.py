@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from headwater.model.errors import HeadwaterError
-from headwater.model.names import quote_parts
+from headwater.model.names import quote
 from headwater.readers.history.layouts import column_name
 from headwater.readers.history.opening import Progress
 from headwater.readers.text import open_bytes
@@ -28,7 +28,7 @@ def rows(path: Path, progress: Progress) -> Iterator[Row]:
         try:
             described = connection.execute(f"describe select * from {table}", source).fetchall()
             columns = [column_name(name) for name, *_ in described]
-            values = ", ".join(_plain(quote_parts([name], "duckdb"), type) for name, type, *_ in described)
+            values = ", ".join(_plain(quote(name, "duckdb"), type) for name, type, *_ in described)
             connection.execute(f"select {values} from {table}", source)
             while batch := connection.fetchmany(BATCH):
                 for row in batch:

@@ -6,7 +6,7 @@ from datetime import UTC
 from pathlib import Path
 
 from headwater.model.errors import HeadwaterError
-from headwater.model.names import quote_parts
+from headwater.model.names import quote
 from headwater.warehouses.address import Address
 from headwater.warehouses.connection import Row, fetched
 
@@ -60,7 +60,7 @@ class Driver:
             # DuckDB needs pytz to hand over a time with its zone.
             zoned = [name.lower() for name, type in columns if type == _ZONED]
             if zoned:
-                names = [quote_parts([name], "duckdb") for name in zoned]
+                names = [quote(name, "duckdb") for name in zoned]
                 plain = ", ".join(f"make_timestamp(epoch_us({name})) as {name}" for name in names)
                 sql = f"select * replace ({plain}) from ({sql}\n)"
             for row in fetched(self._connection.execute(sql)):

@@ -4,7 +4,7 @@ from collections.abc import Generator
 
 from headwater.model.extras import import_extra
 from headwater.model.logs import OWN_MARK, OWN_TOOL
-from headwater.model.names import quote_parts
+from headwater.model.names import quote
 from headwater.warehouses.address import CONNECT_TIMEOUT, Address
 from headwater.warehouses.connection import BATCH, Row
 
@@ -30,7 +30,7 @@ class Driver:
         self._batch = BATCH if psycopg.capabilities.has_stream_chunked() else 1
         # Set for each transaction, since a pooler keeps no session's settings. With no schema on the path,
         # the server writes every name of a view's definition in full.
-        path = quote_parts([address.schema], "postgres") if address.schema else "pg_catalog"
+        path = quote(address.schema, "postgres") if address.schema else "pg_catalog"
         settings = (f"statement_timeout = {address.timeout * 1000}", f"search_path = {path}")
         self._prelude = "; ".join(f"set {OWN_MARK} local {setting}" for setting in settings)
 
